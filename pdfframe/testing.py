@@ -13,9 +13,9 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .framework.catalog import read_catalog
-from .physics.evolution import evolve_inputs
-from .physics.theory import coupling, q_knots
+from .datasets.catalog import read_catalog
+from .qcd.evolution import evolve_inputs
+from .qcd.theory import coupling, q_knots
 
 __all__ = ["ContractError", "check_plugin", "made_up"]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import pdfframe as pf
+from pdfframe import toolkit
 from pdfframe.framework.hookspecs import HOOKS
 from processes import modules_after
 
@@ -48,8 +49,8 @@ def test_the_core_imports_no_plugin():
     assert not [(f.name, name) for f in CORE for name in imports(f) if name.startswith("pdfframe_")]
 
 
-def test_the_framework_and_the_physics_import_neither_the_app_nor_the_command_line():
-    inner = [file for file in CORE if file.parent.name in ("framework", "physics")]
+def test_the_core_imports_neither_the_app_nor_the_command_line():
+    inner = [file for file in CORE if file.parent.name not in ("app", "cli", "pdfframe")]
     assert not [(f.name, n) for f in inner for n in imports(f) if {"app", "cli"} & {*n.split(".")}]
 
 
@@ -62,9 +63,11 @@ def test_the_core_names_no_plugin():
 
 def test_plugins_use_only_the_public_names():
     assert len(PLUGINS) > 30
+    public = {"pdfframe", "pdfframe.toolkit", *(f"pdfframe.{name}" for name in pf.__all__)}
+    public |= {f"pdfframe.toolkit.{name}" for name in toolkit.__all__}
     for file in PLUGINS:
         own = [name for name in imports(file) if name.partition(".")[0] == "pdfframe"]
-        assert set(own) <= {"pdfframe", *(f"pdfframe.{name}" for name in pf.__all__)}, file
+        assert set(own) <= public, file
         attributes = (node for node in nodes(file) if isinstance(node, ast.Attribute))
         used = {node.attr for node in attributes if getattr(node.value, "id", None) == "pf"}
         assert used <= set(pf.__all__), file

@@ -10,7 +10,7 @@ import pytest
 import rdata
 
 import pdfframe as pf
-from pdfframe.framework.catalog import read_catalog
+from pdfframe.datasets.catalog import read_catalog
 from pdfframe.framework.hookspecs import HOOKS
 from pdfframe.testing import ContractError, check_plugin, made_up
 from typed_tables import CLEAN

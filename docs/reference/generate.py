@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pdfframe as pf
-from pdfframe import testing
+from pdfframe import testing, toolkit
 from pdfframe.framework.hookspecs import HOOKS
 from pdfframe.framework.option_text import as_text, explanation, settable
 
@@ -91,13 +91,16 @@ def class_section(name, kind):
 def python_pages():
     public = {f"pf.{name}": getattr(pf, name) for name in sorted(pf.__all__, key=str.casefold)}
     public |= {f"pdfframe.testing.{name}": getattr(testing, name) for name in testing.__all__}
+    public |= {f"pdfframe.toolkit.{name}": getattr(toolkit, name) for name in toolkit.__all__}
     titles = ("Framework functions", "Physics functions", "Classes")
     pages = {title: [] for title in titles}
     for name, thing in public.items():
         if inspect.isclass(thing) and thing.__module__.startswith("pdfframe"):
             pages["Classes"] += class_section(name, thing)
         elif inspect.isfunction(inspect.unwrap(thing)):
-            pages[titles[".physics." in thing.__module__]] += function_section(name, thing)
+            pages[titles[thing.__module__.split(".")[1] in ("qcd", "fitting")]] += function_section(
+                name, thing
+            )
     return pages
 
 

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from ..framework.errors import InputError
-from ..framework.study import Study
+from ..study.graph import Study
 
 #: A closed tab's work and memory go within ten seconds, where Bokeh would take thirty.
 SESSIONS = {

@@ -6,9 +6,9 @@ import panel as pn
 
 from ..framework.kinds import kind_of
 from ..framework.option_text import settable
-from ..framework.steps import Step, ancestors, arguments, needs, plugin_of
 from ..framework.verbs import view
 from ..framework.viewer import Link, Viewer
+from ..study.steps import Step, ancestors, arguments, needs, plugin_of
 from .runner import State, message_of
 from .widgets import Text, error_text, flow, folded, shown_options
 

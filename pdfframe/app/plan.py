@@ -4,8 +4,8 @@ from typing import Any
 
 from ..framework.errors import InputError
 from ..framework.kinds import kind_of
-from ..framework.steps import Step, ancestors, is_off, needs, plugin_of
 from ..framework.verbs import viewers_for
+from ..study.steps import Step, ancestors, is_off, needs, plugin_of
 
 
 def split(steps: dict[str, Step]) -> tuple[dict[str, Step], dict[str, Step]]:

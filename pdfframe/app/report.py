@@ -6,17 +6,17 @@ from typing import Any
 
 import panel as pn
 
+from ..datasets.io import save
+from ..fitting.summary import summary
 from ..framework.errors import InputError
 from ..framework.files import check_writable
-from ..framework.io import save
 from ..framework.kinds import kind_of
 from ..framework.plugin import Input
 from ..framework.progress import progress
 from ..framework.provenance import version_of
-from ..framework.steps import is_off, run_step
-from ..framework.study import Study
 from ..framework.viewer import Link, Viewer
-from ..physics.summary import summary
+from ..study.graph import Study
+from ..study.steps import is_off, run_step
 from .plan import further_views
 
 REPORT_FILE = "report.html"

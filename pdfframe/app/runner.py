@@ -11,8 +11,8 @@ from typing import Any
 from ..framework.errors import Cancelled, PdfframeError
 from ..framework.kinds import MATRIX_KINDS, kind_of
 from ..framework.progress import Update, monitor
-from ..framework.steps import OFF, Step, ancestors, is_off, needs, plugin_of
-from ..framework.study import Study
+from ..study.graph import Study
+from ..study.steps import OFF, Step, ancestors, is_off, needs, plugin_of
 
 _REPORT_SECONDS = 0.3
 _PREVIEW_SECONDS = 0.8

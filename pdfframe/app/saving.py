@@ -11,9 +11,9 @@ from typing import Any
 
 import panel_material_ui as mui
 
-from ..framework.io import save
+from ..datasets.io import save
 from ..framework.registry import registry
-from ..framework.study import Study
+from ..study.graph import Study
 from .runner import message_of
 from .widgets import WIDE_FIELD, error_text
 

@@ -6,9 +6,9 @@ from typing import Any
 import panel as pn
 
 from ..framework.kinds import kind_of
-from ..framework.steps import Step, ancestors, is_off, rewired, without_off
-from ..framework.study import Study
 from ..framework.viewer import Link
+from ..study.graph import Study
+from ..study.steps import Step, ancestors, is_off, rewired, without_off
 from .runner import State
 from .ticks import CHOOSING_VERBS, choosing_step
 from .widgets import Text, button

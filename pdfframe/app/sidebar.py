@@ -7,8 +7,8 @@ from typing import Any
 import panel as pn
 import panel_material_ui as mui
 
-from ..framework.steps import is_off, needs
-from ..framework.study import Study
+from ..study.graph import Study
+from ..study.steps import is_off, needs
 from .runner import State
 from .steering import has_controls
 from .tabs import title_of

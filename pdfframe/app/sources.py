@@ -12,14 +12,14 @@ from typing import Any
 import panel_material_ui as mui
 import xarray as xr
 
-from ..framework.catalog import catalog
+from ..datasets.catalog import catalog
+from ..datasets.io import load
 from ..framework.errors import InputError
-from ..framework.io import load
 from ..framework.kinds import SCHEMAS
 from ..framework.option_text import as_text
 from ..framework.registry import registry
-from ..framework.steps import OFF, Step, ancestors, is_off, needs
-from ..framework.study import Study
+from ..study.graph import Study
+from ..study.steps import OFF, Step, ancestors, is_off, needs
 from .runner import message_of
 from .ticks import CHOOSING_VERBS
 from .widgets import FIELD, choice, flow

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..datasets.measurements import Cuts
+from ..fitting.settings import DataSettings, FitSettings
 from ..framework.errors import InputError
 from ..framework.option_text import settable
 from ..framework.registry import registry
-from ..framework.steps import OFF, VERBS, needs, options_of, plugin_of
-from ..framework.study import Study
-from ..physics.fit_setup import DataSettings, FitSettings
-from ..physics.measurements import Cuts
+from ..study.graph import Study
+from ..study.steps import OFF, VERBS, needs, options_of, plugin_of
 from .widgets import choice, fields, flow, folded
 
 _IN_A_ROW = 3

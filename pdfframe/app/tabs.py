@@ -6,8 +6,8 @@ from typing import Any
 import panel as pn
 import panel_material_ui as mui
 
-from ..framework.steps import Step, ancestors, is_off, needs
 from ..framework.viewer import Link
+from ..study.steps import Step, ancestors, is_off, needs
 from .cards import Card
 from .plan import further_views, section_of
 from .runner import Runner, State

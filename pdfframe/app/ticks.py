@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import panel_material_ui as mui
 
+from ..datasets.measurements import Cuts
+from ..fitting.settings import DataSettings
 from ..framework.errors import InputError
-from ..framework.steps import is_off
-from ..framework.study import Study
-from ..physics.fit_setup import DataSettings
-from ..physics.measurements import Cuts
+from ..study.graph import Study
+from ..study.steps import is_off
 from .runner import State
 from .widgets import WIDE_FIELD, fields, flow, several
 

@@ -7,12 +7,12 @@ import panel as pn
 import panel_material_ui as mui
 from panel.util import edit_readonly
 
+from ..datasets.measurements import cut
+from ..fitting.summary import headline
 from ..framework.kinds import kind_of
-from ..framework.steps import Step, ancestors, is_off, needs, rewired, without_off
-from ..framework.study import Study
 from ..framework.viewer import Link
-from ..physics.measurements import cut
-from ..physics.summary import headline
+from ..study.graph import Study
+from ..study.steps import Step, ancestors, is_off, needs, rewired, without_off
 from .plan import homes, section_of, split, without_pinned
 from .runner import Runner, State
 from .saving import SaveDialog

@@ -81,8 +81,8 @@ def fit(
     **flags: Any,
 ) -> None:
     """Fit PDFs to catalog entries or files, and print a summary."""
+    from ..datasets.io import writer_for
     from ..framework.files import check_writable
-    from ..framework.io import writer_for
     from ..framework.option_text import from_text
 
     if output:

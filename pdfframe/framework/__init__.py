@@ -1,1 +1,1 @@
-"""Datasets, plugins, catalogs and studies: the parts that know no physics."""
+"""Kinds of dataset, plugin machinery, files and caches: the parts that know no physics."""

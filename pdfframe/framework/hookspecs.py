@@ -75,3 +75,11 @@ def pdfframe_indices() -> Iterable[type] | None:
 @hookspec
 def pdfframe_viewers() -> Iterable[type] | None:
     """Return subclasses of `pf.Viewer`."""
+
+
+class Claims:
+    """The hook by which one plugin takes a thing for its own. A class's `claims` answers it."""
+
+    @hookspec(firstresult=True)
+    def pdfframe_claim(self, thing: object) -> type | None:
+        """Return the class, if it takes this file, object in memory or kind of point."""

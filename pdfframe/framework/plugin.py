@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import cache
 from typing import Any, ClassVar
 
@@ -64,8 +65,10 @@ class Options(param.Parameterized):
         if name not in self.declared():
             raise unknown(f"option of {self.key}", name, self.declared())
         value = _as_declared(name, self.param[name], value)
+        # A trial on a stand-in keeps the errors of watchers apart from those of the value.
+        trial = param.parameterized_class("Trial", {name: copy(self.param[name])})()
         with _plain_errors(self):
-            self.param[name]._validate(value)
+            setattr(trial, name, value)
         setattr(self, name, value)
 
     def __repr__(self) -> str:

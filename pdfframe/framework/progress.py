@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 _QUIET_SECONDS = 1.0
-_CELLS = 24
 
 
 @dataclass(frozen=True)
@@ -57,29 +56,26 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[..., N
 
 
 class _Bar:
-    """One line that is redrawn by a carriage return, the one control that notebooks obey too."""
+    """Made late, as most work is over before a bar is due."""
 
     def __init__(self) -> None:
-        self._next_draw = time.monotonic() + _QUIET_SECONDS
-        self._width = 0
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._bar: Any = None
 
     def __call__(self, update: Update) -> None:
-        if time.monotonic() < self._next_draw:
+        watched = sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        if not watched or time.monotonic() < self._due:
             return
-        self._next_draw = time.monotonic() + 0.1
-        if sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules):
-            line = f"{''.join(filter(str.isprintable, update.label))[:48]} "
-            if update.total:
-                share = min(max(update.done / update.total, 0), 1)
-                line += f"{'█' * int(_CELLS * share):░<{_CELLS}} {share:4.0%}"
-            else:
-                line += f"… {update.done:g}" if update.done else "…"
-            self._draw(line)
+        label = "".join(filter(str.isprintable, update.label))[:48]
+        if self._bar is None:
+            from tqdm import tqdm
 
-    def _draw(self, line: str, end: str = "") -> None:
-        self._width = max(self._width, len(line))
-        print(f"\r{line:<{self._width}}", end=end, file=sys.stderr, flush=True)
+            layout = "{desc} {bar:24} {percentage:3.0f}%"
+            self._bar = tqdm(None, label, 1, leave=False, miniters=0, bar_format=layout)
+        self._bar.set_description_str(label, refresh=False)
+        share = min(update.done / update.total, 1) if update.total else 0
+        self._bar.update(share - self._bar.n)
 
     def close(self) -> None:
-        if self._width:
-            self._draw("", end="\r")
+        if self._bar is not None:
+            self._bar.close()

@@ -17,6 +17,7 @@ from typing import Any
 import pluggy
 
 from . import hookspecs
+from .catalog_file import check_addition
 from .errors import InputError, PluginWarning, unknown
 from .files import expanded
 from .hookspecs import HOOKS
@@ -62,8 +63,6 @@ class Registry:
             self._added[added.role][added.key] = added
             self._registrations[added.role, added.key.casefold()] += 1
         elif isinstance(plugin, str | os.PathLike):
-            from .catalog import check_addition
-
             path = expanded(plugin).resolve()
             check_addition(path, [known for known in self.catalog_paths() if known != path])
             self._catalogs = [*(known for known in self._catalogs if known != path), path]
@@ -99,6 +98,20 @@ class Registry:
                 return plugin
         raise unknown(role, key, classes)
 
+    def claimant(self, role: str, thing: Any) -> Any:
+        """The class that claims a file, an object or a kind of point, by falling `priority`."""
+        classes = sorted(self.plugins(role).values(), key=lambda plugin: -plugin.priority)
+        manager = pluggy.PluginManager("pdfframe")
+        manager.add_hookspecs(hookspecs.Claims)
+        for plugin in reversed(classes):  # pluggy asks the last one first
+            manager.register(_Claim(plugin, self))
+        return manager.hook.pdfframe_claim(thing=thing)
+
+    def ask(self, hook: str, **arguments: Any) -> Any:
+        """The first answer to a hook that one plugin package defines for others, or None."""
+        caller = getattr(self._manager.hook, hook, None)
+        return next(iter(caller(**arguments)), None) if caller else None
+
     def catalog_paths(self) -> list[Path]:
         """Catalogs from plugins, then from PDFFRAME_CATALOGS, then those registered."""
         listed = os.environ.get("PDFFRAME_CATALOGS", "").split(os.pathsep)
@@ -108,10 +121,12 @@ class Registry:
 
     def _results(self, hook: str) -> list[tuple[str, Any]]:
         results: list[tuple[str, Any]] = []
-        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
-            origin = implementation.plugin_name
-            with self.reporting(f"{origin}.{hook}"):
-                results += [(origin, item) for item in implementation.function() or ()]
+        # One package at a time, so that a failure has a name and spares the rest.
+        for found in getattr(self._manager.hook, hook).get_hookimpls():
+            others = self._manager.get_plugins() - {found.plugin}
+            with self.reporting(f"{found.plugin_name}.{hook}"):
+                answers = self._manager.subset_hook_caller(hook, others)()
+                results += [(found.plugin_name, item) for answer in answers for item in answer]
         return results
 
     def _collect(self, role: str) -> dict[str, Any]:
@@ -122,6 +137,20 @@ class Registry:
                 if classes.setdefault(plugin.key, plugin) is not plugin:
                     raise InputError(f"the {role} {plugin.key!r} exists already")
         return classes
+
+
+class _Claim:
+    """Lets a class answer the hook `pdfframe_claim`."""
+
+    def __init__(self, plugin: Any, owner: Registry) -> None:
+        self._plugin, self._owner = plugin, owner
+
+    @hookspecs.hookimpl
+    def pdfframe_claim(self, thing: Any) -> Any:
+        with self._owner.reporting(f"{self._plugin.role} {self._plugin.key}"):
+            if self._plugin.claims(thing):
+                return self._plugin
+        return None
 
 
 def _check_class(plugin: Any, role: str) -> None:
@@ -188,10 +217,11 @@ def _offered_elsewhere(chosen: Any, options: dict[str, Any]) -> str:
 
 
 def plugins_in(package: str, role: str) -> list[type]:
-    """For a hook to return: the classes of `role`, with a key, defined in a package's modules."""
+    """For a hook to return: the classes of `role`, with a key, defined in a package's folders."""
     found: list[type] = []
     for info in pkgutil.iter_modules(importlib.import_module(package).__path__, f"{package}."):
         with registry().reporting(info.name):
+            found += plugins_in(info.name, role) if info.ispkg else []
             found += [
                 member
                 for member in vars(importlib.import_module(info.name)).values()

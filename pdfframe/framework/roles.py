@@ -21,6 +21,11 @@ class Reader(Plugin):
     kind: ClassVar[str] = ""
 
     @classmethod
+    def claims(cls, thing: object) -> bool:
+        """`recognises` for a path, and `converts` for anything else."""
+        return cls.recognises(thing) if isinstance(thing, Path) else cls.converts(thing)
+
+    @classmethod
     def recognises(cls, path: Path) -> bool:
         """Whether this file or folder is in the reader's format. Must be quick."""
         return False

@@ -10,7 +10,7 @@ import numpy as np
 from timing import best, report
 
 import pdfframe as pf
-from pdfframe.framework.download import fetch
+from pdfframe.datasets.download import fetch
 
 sys.path.append(str(Path(__file__).parents[1]))
 from lhapdf_sets import run_lhapdf

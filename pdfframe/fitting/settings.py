@@ -8,12 +8,12 @@ import numpy as np
 import param
 import xarray as xr
 
+from ..datasets.measurements import Cuts, check_values, subset
 from ..framework.errors import FitError, InputError
 from ..framework.kinds import SCHEMAS, Array, check, labels
 from ..framework.registry import create, registry
 from ..framework.threads import one_thread
 from .covariance import COVARIANCES, Covariance
-from .measurements import Cuts, check_values, subset
 from .model import FunctionModel, Model
 from .pdf_model import PdfModel
 from .problem import Problem

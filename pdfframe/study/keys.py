@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from .cache import fingerprint
-from .catalog import Entry, catalog
-from .errors import InputError
-from .files import expanded, version_on_disk
-from .io import MAX_PARTS, beside, parts_of, reader_files
-from .plugin import Plugin
-from .provenance import is_flat
-from .registry import registry
+from ..datasets.catalog import catalog
+from ..datasets.io import MAX_PARTS, beside, parts_of, reader_files
+from ..framework.cache import fingerprint
+from ..framework.catalog_file import Entry
+from ..framework.errors import InputError
+from ..framework.files import expanded, version_on_disk
+from ..framework.plugin import Plugin
+from ..framework.provenance import is_flat
+from ..framework.registry import registry
 from .steps import VERBS, Step, is_off, needs, options_of, plugin_of
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from ..framework.kinds import check
-from .fit_result import CONVERGED, chi2_by
+from .result import CONVERGED, chi2_by
 
 
 def headline(result: xr.Dataset) -> str:

@@ -13,8 +13,8 @@ import yaml
 
 import pdfframe as pf
 from lhapdf_sets import made_up_set
-from pdfframe.framework.catalog import Entry
-from pdfframe.framework.download import fetch
+from pdfframe.datasets.download import fetch
+from pdfframe.framework.catalog_file import Entry
 
 CONTENT = b"made up\n" * 50_000
 

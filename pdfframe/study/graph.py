@@ -11,12 +11,12 @@ from typing import Any
 
 import xarray as xr
 
-from . import study_file
-from .errors import Cancelled, InputError, PdfframeError, unknown
-from .files import check_writable, expanded
-from .io import save, writer_for
+from ..datasets.io import save, writer_for
+from ..framework.errors import Cancelled, InputError, PdfframeError, unknown
+from ..framework.files import check_writable, expanded
+from . import text as study_file
+from .keys import identity, keys_of, located, texts_in
 from .steps import Step, ancestors, check_names, check_step, check_used, needs, run_step
-from .study_keys import identity, keys_of, located, texts_in
 
 _RESULTS_KEPT_PER_STEP = 3
 MAX_STEPS = 200

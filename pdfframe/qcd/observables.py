@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 
+from ..datasets.measurements import PROTON_MASS
 from ..framework.kinds import Array
 from .kinematics import CROSS_SECTIONS, Kinematics
-from .measurements import PROTON_MASS
 from .theory import PARTONS, Z_MASS, Theory, terms_of
 from .x_grid import X_NODES, convolution, x_basis
 

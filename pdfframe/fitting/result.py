@@ -11,9 +11,9 @@ from ..framework.errors import FitError
 from ..framework.kinds import Array, check
 from ..framework.provenance import describe
 from ..framework.threads import one_thread
+from ..qcd.uncertainties import ONE_SIGMA, error_model, gradient
 from .covariance import Covariance
 from .problem import Problem
-from .uncertainties import ONE_SIGMA, error_model, gradient
 
 CONVERGED = "converged"
 

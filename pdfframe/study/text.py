@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .catalog import catalog
-from .errors import InputError, unknown
-from .files import atomic, check_fields, expanded, read_yaml, yaml_text
-from .kinds import check
-from .provenance import describe
+from ..datasets.catalog import catalog
+from ..framework.errors import InputError, unknown
+from ..framework.files import atomic, check_fields, expanded, read_yaml, yaml_text
+from ..framework.kinds import check
+from ..framework.provenance import describe
 from .steps import OFF, Step, arguments, without_off
 
 FORMAT_VERSION = 1

@@ -5,10 +5,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from .cache import cache_folder
-from .catalog import Entry
-from .errors import InputError
-from .progress import progress
+from ..framework.cache import cache_folder
+from ..framework.catalog_file import Entry
+from ..framework.errors import InputError
+from ..framework.progress import progress
 
 
 def fetch(entry: Entry) -> Path:

@@ -5,23 +5,23 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..datasets.measurements import check_values, subset
 from ..framework.errors import InputError
 from ..framework.kinds import Array, check, kind_of, point_coords
 from ..framework.progress import progress
 from ..framework.provenance import stamp
 from ..framework.registry import create, registry
 from ..framework.threads import one_thread
+from ..qcd.kinematics import RATIO, Kinematics, form_ratios, obstacles, refuse
+from ..qcd.observables import parton_weights
+from ..qcd.pdf_sets import GRID_IN_FIT, alphas, evaluate, pdfs
+from ..qcd.shape import NOT_ALLOWED
+from ..qcd.theory import PARTONS, Theory, active_flavours
+from ..qcd.x_grid import X_MIN, X_NODES
 from .covariance import Covariance
-from .fit_result import assemble
-from .fit_setup import DataSettings, model_like
-from .kinematics import RATIO, Kinematics, form_ratios, obstacles, refuse
-from .measurements import check_values, subset
-from .observables import parton_weights
 from .pdf_model import PdfModel
-from .pdf_sets import GRID_IN_FIT, alphas, evaluate, pdfs
-from .shape import NOT_ALLOWED
-from .theory import PARTONS, Theory, active_flavours
-from .x_grid import X_MIN, X_NODES
+from .result import assemble
+from .settings import DataSettings, model_like
 
 _MEMBERS_AT_ONCE = 128
 _VALUES_AT_ONCE = 16_000_000

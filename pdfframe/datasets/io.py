@@ -8,15 +8,16 @@ from typing import Any
 
 import xarray as xr
 
-from ..physics.measurements import joined
-from .catalog import Entry, catalog
+from ..framework.catalog_file import Entry
+from ..framework.errors import InputError, unknown
+from ..framework.files import as_utf8, atomic, expanded
+from ..framework.kinds import check, kind_of
+from ..framework.progress import progress
+from ..framework.provenance import provenance, stamp
+from ..framework.registry import registry
+from .catalog import catalog
 from .download import fetch
-from .errors import InputError, unknown
-from .files import as_utf8, atomic, expanded
-from .kinds import check, kind_of
-from .progress import progress
-from .provenance import provenance, stamp
-from .registry import registry
+from .measurements import joined
 
 MAX_COMBINE_DEPTH = 10
 MAX_PARTS = 1000
@@ -37,7 +38,7 @@ def load(source: Any, /, format: str | None = None, **options: Any) -> xr.Datase
     elif isinstance(source, os.PathLike):
         dataset = _load_path(Path(source), format, options)
     else:
-        reader = _reader(format, "converts", source, f"a {type(source).__name__}")
+        reader = _reader(format, source, f"a {type(source).__name__}")
         dataset = reader(**options).convert(source)
     if provenance(check(dataset)):
         return dataset
@@ -52,13 +53,11 @@ def _readers() -> list[Any]:
     return sorted(registry().plugins("reader").values(), key=lambda reader: -reader.priority)
 
 
-def _reader(format: str | None, test: str, source: Any, what: str) -> Any:
+def _reader(format: str | None, source: Any, what: str) -> Any:
     if format:
         return registry().get("reader", format)
-    for reader in _readers():
-        with registry().reporting(f"reader {reader.key}"):
-            if getattr(reader, test)(source):
-                return reader
+    if reader := registry().claimant("reader", source):
+        return reader
     known = ", ".join(sorted(reader.key for reader in _readers()))
     raise InputError(f"No reader recognises {what}. Name one with format=: {known}.")
 
@@ -69,7 +68,7 @@ def _load_path(path: Path, format: str | None, options: dict[str, Any]) -> xr.Da
         raise InputError(f"There is no file or folder {path}.")
     if not os.access(path, os.R_OK):
         raise InputError(f"{path} cannot be read: permission denied.")
-    reader = _reader(format, "recognises", path, os.fspath(path))
+    reader = _reader(format, path, os.fspath(path))
     with as_utf8(path):
         return reader(**options).read(path)
 

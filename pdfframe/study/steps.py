@@ -4,9 +4,9 @@ import importlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
-from .errors import InputError, unknown
-from .provenance import is_flat
-from .registry import registry
+from ..framework.errors import InputError, unknown
+from ..framework.provenance import is_flat
+from ..framework.registry import registry
 
 Step = dict[str, Any]
 

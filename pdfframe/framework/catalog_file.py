@@ -11,7 +11,6 @@ from typing import Any
 from .errors import InputError, unknown
 from .files import check_fields, expanded, read_yaml, version_on_disk
 from .kinds import SCHEMAS
-from .registry import registry
 
 
 @dataclass(frozen=True)
@@ -51,19 +50,6 @@ _FIELDS = tuple(f.name for f in fields(Entry) if f.name not in ("name", "folder"
 _TYPES: dict[str, Any] = {"options": dict, "combine": list, "sha256": (str, dict)}
 
 
-def catalog() -> Catalog:
-    """All registered catalogs as one. One that reuses a name is reported and left out."""
-    merged = Catalog({}, {})
-    for path in registry().catalog_paths():
-        with registry().reporting(os.fspath(path)):
-            found = read_catalog(path)
-            _check_names(found, merged)
-            merged.entries.update(found.entries)
-            merged.studies.update(found.studies)
-            registry().broken.pop(os.fspath(path), None)
-    return merged
-
-
 def check_addition(path: Path, others: list[Path]) -> None:
     """Refuse a catalog that is faulty, or that reuses a name of the others."""
     found, known = read_catalog(path), Catalog({}, {})
@@ -71,10 +57,10 @@ def check_addition(path: Path, others: list[Path]) -> None:
         with suppress(InputError):
             known.entries.update(read_catalog(other).entries)
             known.studies.update(read_catalog(other).studies)
-    _check_names(found, known, f"{path}: ")
+    check_names(found, known, f"{path}: ")
 
 
-def _check_names(found: Catalog, known: Catalog, where: str = "") -> None:
+def check_names(found: Catalog, known: Catalog, where: str = "") -> None:
     for ours, theirs in (known.entries, found.entries), (known.studies, found.studies):
         if taken := ours.keys() & theirs.keys():
             raise InputError(f"{where}another catalog has an entry named {min(taken)!r}.")

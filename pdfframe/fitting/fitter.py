@@ -14,11 +14,11 @@ from ..framework.plugin import Plugin
 from ..framework.provenance import stamp
 from ..framework.registry import create, registry
 from ..framework.threads import one_thread
-from .fit_result import CONVERGED, Solution, fit_result
-from .fit_setup import FitSettings, problem
+from ..qcd.shape import NOT_ALLOWED
 from .pdf_model import PdfModel
 from .problem import Problem
-from .shape import NOT_ALLOWED
+from .result import CONVERGED, Solution, fit_result
+from .settings import FitSettings, problem
 
 _NEAR_EDGE = 2e-4  # in units of a parameter's scale
 _T0_SETTLED = 0.05  # in χ²

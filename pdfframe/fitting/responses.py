@@ -8,7 +8,7 @@ import xarray as xr
 from ..framework.errors import InputError
 from ..framework.kinds import Array, check, make, point_coords
 from ..framework.provenance import stamp
-from .fit_result import require_converged
+from .result import require_converged
 
 _KEPT_ATTRIBUTES = ("error_type", "confidence_level", "tolerance")
 

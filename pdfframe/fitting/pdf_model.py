@@ -13,14 +13,14 @@ from ..framework.errors import InputError
 from ..framework.kinds import Array
 from ..framework.progress import progress
 from ..framework.threads import one_thread
+from ..qcd.evolution import evolve_inputs, pull_back
+from ..qcd.kinematics import CROSS_SECTIONS, RATIO, Kinematics, form_ratios
+from ..qcd.shape import Shape
+from ..qcd.tables import table
+from ..qcd.theory import PARTONS, Q_MAX, Z_MASS, Theory, evolution_of, lagrange_weights, q_knots
+from ..qcd.x_grid import X_FINE, X_NODES, x_basis
 from .covariance import each_through
-from .evolution import evolve_inputs, pull_back
-from .kinematics import CROSS_SECTIONS, RATIO, Kinematics, form_ratios
 from .model import Model
-from .shape import Shape
-from .tables import table
-from .theory import PARTONS, Q_MAX, Z_MASS, Theory, evolution_of, lagrange_weights, q_knots
-from .x_grid import X_FINE, X_NODES, x_basis
 
 _TWISTS = [f"twist_{target}{power}" for target in "pd" for power in range(3)]
 _MEMBERS_AT_ONCE = 32

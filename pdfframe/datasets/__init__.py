@@ -1,0 +1,1 @@
+"""Measurements, and how datasets are found, loaded and saved."""

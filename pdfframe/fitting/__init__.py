@@ -1,0 +1,1 @@
+"""From measurements and a model to a fit: χ², its derivatives, and errors."""

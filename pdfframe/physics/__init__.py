@@ -1,1 +1,0 @@
-"""What all theories and fitters share: observables, tables, χ² and responses."""
