@@ -1,6 +1,6 @@
 """Helpers for the authors of plugins."""
 
-from .datasets.download import fetch
+from .datasets.download import download, fetch
 from .framework.catalog_file import Entry
 
-__all__ = ["Entry", "fetch"]
+__all__ = ["Entry", "download", "fetch"]

@@ -46,19 +46,13 @@ def _verify(path: Path, expected: str, entry: Entry) -> None:
 
 
 def _download(entry: Entry, relative: Path) -> Path:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
     target = cache_folder() / "downloads" / relative
     files = _checksums(entry)
     with progress(f"Downloading {entry.name}", len(files)) as report:
         for number, (name, checksum) in enumerate(files.items()):
             url = f"{str(entry.url).rstrip('/')}/{name}" if name else str(entry.url)
-            file = target / name
-            bar = _ByteCounter(lambda fraction, number=number: report(number + fraction))
-            downloader = pooch.HTTPDownloader(progressbar=bar, timeout=20, chunk_size=65536)
             try:
-                pooch.retrieve(url, f"sha256:{checksum}", file.name, file.parent, None, downloader)
+                download(url, target / name, checksum, lambda part, n=number: report(n + part))
             except OSError as error:
                 status = getattr(getattr(error, "response", None), "status_code", None)
                 cause = f"HTTP {status}" if status else type(error).__name__
@@ -71,6 +65,15 @@ def _download(entry: Entry, relative: Path) -> Path:
             except ValueError as error:
                 raise InputError(f"{entry.name}: wrong checksum for {url}. {error}") from None
     return target
+
+
+def download(url: str, file: Path, sha256: str | None, report: Callable[..., None]) -> None:
+    """Fetch a file unless it is there already. `report` gets the part that has arrived."""
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(_ByteCounter(report), timeout=20, chunk_size=65536)
+    pooch.retrieve(url, sha256 and f"sha256:{sha256}", file.name, file.parent, None, downloader)
 
 
 class _ByteCounter:
