@@ -29,8 +29,8 @@ class Registry:
     def __init__(self, discover: bool = True) -> None:
         #: What went wrong with each plugin or catalog that was left out.
         self.broken: dict[str, str] = {}
-        self._manager = pluggy.PluginManager("pdfframe")
-        self._manager.add_hookspecs(hookspecs)
+        # A manager for each package, so that a failure has a name and spares the rest.
+        self._packages: dict[str, pluggy.PluginManager] = {}
         self._found: dict[str, dict[str, Any]] = {}
         self._added: dict[str, dict[str, Any]] = {role: {} for role in HOOKS}
         self._registrations: Counter[tuple[str, str]] = Counter()
@@ -40,7 +40,7 @@ class Registry:
         # Ours come first, so that a stranger's plugin cannot take a built-in's name unnoticed.
         for point in sorted(points, key=lambda p: not (p.dist and p.dist.name == "pdfframe")):
             with self.reporting(point.value):
-                self._manager.register(point.load(), point.value)
+                self._packages[point.value] = _manager(hookspecs, [point.load()])
 
     @contextmanager
     def reporting(self, origin: str) -> Iterator[None]:
@@ -68,8 +68,7 @@ class Registry:
             self._catalogs = [*(known for known in self._catalogs if known != path), path]
         elif any(name.startswith("pdfframe_") for name in dir(plugin)):
             name = getattr(plugin, "__name__", type(plugin).__qualname__)
-            self._manager.unregister(name=name)
-            self._manager.register(plugin, name)
+            self._packages[name] = _manager(hookspecs, [plugin])
             self._found.clear()
         else:
             raise InputError(
@@ -101,16 +100,16 @@ class Registry:
     def claimant(self, role: str, thing: Any) -> Any:
         """The class that claims a file, an object or a kind of point, by falling `priority`."""
         classes = sorted(self.plugins(role).values(), key=lambda plugin: -plugin.priority)
-        manager = pluggy.PluginManager("pdfframe")
-        manager.add_hookspecs(hookspecs.Claims)
-        for plugin in reversed(classes):  # pluggy asks the last one first
-            manager.register(_Claim(plugin, self))
-        return manager.hook.pdfframe_claim(thing=thing)
+        # pluggy asks the last one first.
+        claims = [_Claim(plugin, self) for plugin in reversed(classes)]
+        return _manager(hookspecs.Claims, claims).hook.pdfframe_claim(thing=thing)
 
     def ask(self, hook: str, **arguments: Any) -> Any:
         """The first answer to a hook that one plugin package defines for others, or None."""
-        caller = getattr(self._manager.hook, hook, None)
-        return next(iter(caller(**arguments)), None) if caller else None
+        for manager in reversed(self._packages.values()):
+            if hasattr(manager.hook, hook) and (found := getattr(manager.hook, hook)(**arguments)):
+                return found[0]
+        return None
 
     def catalog_paths(self) -> list[Path]:
         """Catalogs from plugins, then from PDFFRAME_CATALOGS, then those registered."""
@@ -121,12 +120,11 @@ class Registry:
 
     def _results(self, hook: str) -> list[tuple[str, Any]]:
         results: list[tuple[str, Any]] = []
-        # One package at a time, so that a failure has a name and spares the rest.
-        for found in getattr(self._manager.hook, hook).get_hookimpls():
-            others = self._manager.get_plugins() - {found.plugin}
-            with self.reporting(f"{found.plugin_name}.{hook}"):
-                answers = self._manager.subset_hook_caller(hook, others)()
-                results += [(found.plugin_name, item) for answer in answers for item in answer]
+        for origin, manager in list(self._packages.items()):
+            with self.reporting(f"{origin}.{hook}"):
+                results += [
+                    (origin, item) for found in getattr(manager.hook, hook)() for item in found
+                ]
         return results
 
     def _collect(self, role: str) -> dict[str, Any]:
@@ -137,6 +135,14 @@ class Registry:
                 if classes.setdefault(plugin.key, plugin) is not plugin:
                     raise InputError(f"the {role} {plugin.key!r} exists already")
         return classes
+
+
+def _manager(specifications: Any, plugins: list[Any]) -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("pdfframe")
+    manager.add_hookspecs(specifications)
+    for plugin in plugins:
+        manager.register(plugin)
+    return manager
 
 
 class _Claim:
