@@ -10,8 +10,8 @@ import param
 
 import pdfframe as pf
 
-from .conversion import figure_from
-from .paper import as_plain_text
+from .charts.conversion import figure_from
+from .charts.paper import as_plain_text
 
 # Panel and matplotlib both keep the settings for a save in global state.
 _saving = threading.Lock()

@@ -8,9 +8,9 @@ import numpy as np
 
 import pdfframe as pf
 
-from . import paper
-from .chart import GREY, Key
-from .labels import shortened
+from .charts import paper
+from .charts.chart import GREY, Key
+from .charts.labels import shortened
 from .tour_displays import contour_shares, contours, in_slice, smoothing_kernel
 from .tour_scene import SYMBOLS, THEMES
 

@@ -10,8 +10,8 @@ import param
 
 import pdfframe as pf
 
-from .labels import axis_label
-from .theme import holoviews
+from .charts.labels import axis_label
+from .charts.theme import holoviews
 from .tour import CONTROLS, TourViewer
 from .tour_displays import GRID, contour_shares, smoothing_kernel
 from .tour_scene import FRAME_RATE, THEMES

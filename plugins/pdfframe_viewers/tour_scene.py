@@ -8,7 +8,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from . import theme
+from .charts import theme
 from .tour_displays import MAX_CONTOURED_GROUPS
 from .tour_groups import NOTHING, Colouring
 

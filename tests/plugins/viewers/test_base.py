@@ -8,8 +8,8 @@ import pytest
 from bokeh.models import ImageRGBA
 
 import pdfframe as pf
-from pdfframe_viewers import density, theme
-from pdfframe_viewers.labels import axis_label, flavour_label
+from pdfframe_viewers.charts import density, theme
+from pdfframe_viewers.charts.labels import axis_label, flavour_label
 from viewer_samples import MARKUP, cloud, figure_in, rendered, source_in
 
 

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.conversion import figure_from
-from pdfframe_viewers.theme import holoviews
+from pdfframe_viewers.charts.conversion import figure_from
+from pdfframe_viewers.charts.theme import holoviews
 from viewer_samples import cloud
 
 STARTS = {"html": b"<!DOCTYPE html>", "svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.chart import Areas, Boxes, Dots, Segments, Texts
-from pdfframe_viewers.data_theory import MAX_PANELS, bins_of
-from pdfframe_viewers.fit_summary import with_error
+from pdfframe_viewers.charts.chart import Areas, Boxes, Dots, Segments, Texts
+from pdfframe_viewers.fit.data_theory import MAX_PANELS, bins_of
+from pdfframe_viewers.fit.summary import with_error
 from viewer_samples import cloud, flat_pdfs, layers, rendered, source_in
 
 X = np.linspace(-1, 3, 12)

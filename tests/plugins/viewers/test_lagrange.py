@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.chart import Boxes, Dots, Lines, Texts
-from pdfframe_viewers.lagrange import with_errors
+from pdfframe_viewers.charts.chart import Boxes, Dots, Lines, Texts
+from pdfframe_viewers.fit.lagrange import with_errors
 from straight_line import line, line_fit
 from viewer_samples import layers, rendered
 

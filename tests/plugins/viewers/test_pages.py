@@ -7,7 +7,7 @@ import panel_material_ui as pmui
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.density import MAX_MARKERS
+from pdfframe_viewers.charts.density import MAX_MARKERS
 from tour_page import Traffic, served, until
 from viewer_samples import MARKUP, cloud
 

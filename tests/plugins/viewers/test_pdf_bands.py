@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.chart import Areas, Lines
+from pdfframe_viewers.charts.chart import Areas, Lines
 from viewer_samples import flat_pdfs, layers, rendered
 
 MEMBERS = [1, 1.1, 0.9, 1.2, 0.8]

@@ -3,7 +3,7 @@ import panel_material_ui as pmui
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.chart import GREY, Boxes, Lines
+from pdfframe_viewers.charts.chart import GREY, Boxes, Lines
 from sensitivity_sets import made_up_responses
 from tour_page import Traffic, served, until
 from viewer_samples import MARKUP, layers, rendered, source_in

@@ -5,7 +5,7 @@ import panel_material_ui as pmui
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.chart import Areas, Boxes, Lines
+from pdfframe_viewers.charts.chart import Areas, Boxes, Lines
 from tour_page import Traffic, served, until
 from viewer_samples import cloud, figure_in, layers, rendered
 

@@ -8,11 +8,11 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .base import ChartViewer, PointsViewer
-from .chart import GREY, Axis, Boxes, Chart, Dots, Key, Lines, Scale
-from .labels import shortened
-from .strips import strips
-from .theme import BLUE, ORANGE, diverging, shades
+from ..charts.base import ChartViewer, PointsViewer
+from ..charts.chart import GREY, Axis, Boxes, Chart, Dots, Key, Lines, Scale
+from ..charts.labels import shortened
+from ..charts.strips import strips
+from ..charts.theme import BLUE, ORANGE, diverging, shades
 
 
 def _names(data: xr.Dataset, dim: Any) -> list[str]:

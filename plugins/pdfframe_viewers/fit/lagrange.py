@@ -8,12 +8,12 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import meaning
-from .base import ChartViewer
-from .chart import GREY, INK, Areas, Axis, Boxes, Chart, Dots, Key, Lines, Segments, band
-from .facets import Facets
-from .labels import flavour_label, number
-from .theme import BLUE, ORANGE
+from ..charts.bands import meaning
+from ..charts.base import ChartViewer
+from ..charts.chart import GREY, INK, Areas, Axis, Boxes, Chart, Dots, Key, Lines, Segments, band
+from ..charts.facets import Facets
+from ..charts.labels import flavour_label, number
+from ..charts.theme import BLUE, ORANGE
 
 #: A fall in χ² from the fit to the centre of the scan that a reader should know of.
 _NOTABLE_FALL = 0.5

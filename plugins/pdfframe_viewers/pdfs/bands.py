@@ -10,11 +10,11 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import Band, band_of, has_errors
-from .base import ChartViewer
-from .chart import GREY, INK, Areas, Axis, Chart, Key, Lines, band
-from .facets import Facets
-from .labels import flavour_label, number, warnings_for
+from ..charts.bands import Band, band_of, has_errors
+from ..charts.base import ChartViewer
+from ..charts.chart import GREY, INK, Areas, Axis, Chart, Key, Lines, band
+from ..charts.facets import Facets
+from ..charts.labels import flavour_label, number, warnings_for
 
 _OFFERED = [*pf.FLAVOUR_NAMES, "d/u", "dv/uv", "dbar/ubar"]
 _DASHES = ("solid", "dashed", "dotted", "dashdot")

@@ -6,10 +6,10 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import meaning
-from .base import ChartViewer
-from .chart import GREY, INK, Axis, Chart, Key, Lines
-from .labels import flavour_label, number
+from ..charts.bands import meaning
+from ..charts.base import ChartViewer
+from ..charts.chart import GREY, INK, Axis, Chart, Key, Lines
+from ..charts.labels import flavour_label, number
 
 
 class L2Curves(ChartViewer):

@@ -8,12 +8,12 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import meaning
-from .base import ChartViewer, tooltips
-from .chart import GREY, Axis, Boxes, Chart, Dots, Scale, Texts
-from .labels import axis_label, number
-from .strips import row_axis
-from .theme import diverging, sequential, shades
+from ..charts.bands import meaning
+from ..charts.base import ChartViewer, tooltips
+from ..charts.chart import GREY, Axis, Boxes, Chart, Dots, Scale, Texts
+from ..charts.labels import axis_label, number
+from ..charts.strips import row_axis
+from ..charts.theme import diverging, sequential, shades
 
 #: The symbol of each quantity, and the size from which it is highlighted (arXiv:1803.02777).
 _QUANTITIES = {"sensitivity": ("S", 0.25), "correlation": ("C", 0.7)}

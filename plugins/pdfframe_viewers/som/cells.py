@@ -5,10 +5,10 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .chart import GREY, Axis, Chart, Key, Lines
-from .labels import flavour_label, number, shortened
-from .som_run import at_input_scale
-from .theme import BLUE
+from ..charts.chart import GREY, Axis, Chart, Key, Lines
+from ..charts.labels import flavour_label, number, shortened
+from ..charts.theme import BLUE
+from .run import at_input_scale
 
 _GLUON_DIVISOR = 10
 

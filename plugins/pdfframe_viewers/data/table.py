@@ -13,9 +13,9 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .labels import axis_label, shortened, warnings_for
-from .linking import selected_rows
-from .paper import as_plain_text
+from ..charts.labels import axis_label, shortened, warnings_for
+from ..charts.linking import selected_rows
+from ..charts.paper import as_plain_text
 
 PAGE_ROWS, SAVED_ROWS, FIGURE_ROWS = 50, 10_000, 40
 FIGURE_COLUMNS = MAX_COMPONENTS = 10

@@ -4,11 +4,11 @@ import numpy as np
 import param
 import xarray as xr
 
-from .base import PointsViewer
-from .chart import GREY, Axis, Boxes, Chart, Key, Lines, Segments
-from .labels import axis_label, number
-from .strips import strips
-from .theme import BLUE, ORANGE
+from ..charts.base import PointsViewer
+from ..charts.chart import GREY, Axis, Boxes, Chart, Key, Lines, Segments
+from ..charts.labels import axis_label, number
+from ..charts.strips import strips
+from ..charts.theme import BLUE, ORANGE
 
 
 def _scale_of(data: xr.Dataset) -> str | None:

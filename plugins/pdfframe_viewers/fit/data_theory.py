@@ -9,12 +9,12 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import Band, band_of, has_errors, meaning
-from .base import ChartViewer, tooltips
-from .chart import GREY, INK, Areas, Axis, Boxes, Chart, Dots, Key, Lines, Segments, band
-from .facets import Facets
-from .labels import axis_label, number
-from .theme import ORANGE, groups_of
+from ..charts.bands import Band, band_of, has_errors, meaning
+from ..charts.base import ChartViewer, tooltips
+from ..charts.chart import GREY, INK, Areas, Axis, Boxes, Chart, Dots, Key, Lines, Segments, band
+from ..charts.facets import Facets
+from ..charts.labels import axis_label, number
+from ..charts.theme import ORANGE, groups_of
 
 MAX_PANELS = 48
 #: Values closer than this, relatively, belong to one bin.

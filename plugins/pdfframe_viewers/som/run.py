@@ -8,11 +8,11 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import band_of, has_errors, meaning
-from .base import ChartViewer
-from .chart import GREY, INK, Areas, Axis, Chart, Key, Lines, band
-from .labels import flavour_label, number
-from .theme import BLUE, ORANGE
+from ..charts.bands import band_of, has_errors, meaning
+from ..charts.base import ChartViewer
+from ..charts.chart import GREY, INK, Areas, Axis, Chart, Key, Lines, band
+from ..charts.labels import flavour_label, number
+from ..charts.theme import BLUE, ORANGE
 
 
 def map_at(fit: xr.Dataset, iteration: int | None) -> xr.Dataset:

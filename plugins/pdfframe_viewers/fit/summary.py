@@ -8,12 +8,12 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import has_errors, meaning
-from .base import ChartViewer
-from .chart import GREY, Axis, Boxes, Chart, Dots, Key, Scale, Segments, Texts
-from .labels import number, shortened, warnings_for
-from .strips import row_axis
-from .theme import BLUE, diverging, shades
+from ..charts.bands import has_errors, meaning
+from ..charts.base import ChartViewer
+from ..charts.chart import GREY, Axis, Boxes, Chart, Dots, Key, Scale, Segments, Texts
+from ..charts.labels import number, shortened, warnings_for
+from ..charts.strips import row_axis
+from ..charts.theme import BLUE, diverging, shades
 
 
 def _chi2_table(fit: xr.Dataset, by: str) -> dict[str, tuple[float, int]]:

@@ -6,12 +6,12 @@ import numpy as np
 import param
 import xarray as xr
 
-from .bands import meaning
-from .base import ChartViewer
-from .chart import Axis, Boxes, Chart, Key, Segments, Texts
-from .labels import flavour_label, number
-from .lagrange import with_errors
-from .strips import row_axis
+from ..charts.bands import meaning
+from ..charts.base import ChartViewer
+from ..charts.chart import Axis, Boxes, Chart, Key, Segments, Texts
+from ..charts.labels import flavour_label, number
+from ..charts.strips import row_axis
+from ..fit.lagrange import with_errors
 
 
 class Moments(ChartViewer):

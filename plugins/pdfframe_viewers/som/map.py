@@ -10,12 +10,12 @@ import xarray as xr
 
 import pdfframe as pf
 
-from . import som_cells
-from .base import ChartViewer
-from .chart import Axis, Boxes, Chart, Lines, Scale
-from .screen import Screen
-from .som_run import map_at
-from .theme import RED, sequential, shades
+from ..charts.base import ChartViewer
+from ..charts.chart import Axis, Boxes, Chart, Lines, Scale
+from ..charts.screen import Screen
+from ..charts.theme import RED, sequential, shades
+from . import cells as som_cells
+from .run import map_at
 
 _HALF = 0.47  # of a cell's side, which leaves a gap
 

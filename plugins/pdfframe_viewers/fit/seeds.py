@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .base import ChartViewer
-from .chart import GREY, INK, Axis, Chart, Dots, Key, Lines, Segments
-from .labels import shortened
+from ..charts.base import ChartViewer
+from ..charts.chart import GREY, INK, Axis, Chart, Dots, Key, Lines, Segments
+from ..charts.labels import shortened
 
 
 class SeedsViewer(ChartViewer):

@@ -6,10 +6,10 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bands import Band, meaning
-from .chart import Axis, Chart, Key, Lines
-from .labels import flavour_label, number, shortened
-from .pdf_bands import Curves, PdfRatios
+from ..charts.bands import Band, meaning
+from ..charts.chart import Axis, Chart, Key, Lines
+from ..charts.labels import flavour_label, number, shortened
+from .bands import Curves, PdfRatios
 
 
 class BeforeAndAfter(PdfRatios):

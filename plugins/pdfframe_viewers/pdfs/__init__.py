@@ -1,0 +1,1 @@
+"""Views of parton distributions and their bands."""

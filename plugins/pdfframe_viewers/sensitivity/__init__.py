@@ -1,0 +1,1 @@
+"""Views of which data bear on which observable."""
