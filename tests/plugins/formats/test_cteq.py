@@ -4,7 +4,7 @@ import pytest
 import pdfframe as pf
 from damage import assert_survives_damage
 from lhapdf_sets import assert_agrees, probes
-from pdfframe_formats.cteq_kinematics import images
+from pdfframe_formats.cteq.kinematics import images
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import xarray as xr
 import pdfframe as pf
 from damage import assert_survives_damage
 from lhapdf_sets import Q, X, made_up_set
-from pdfframe_formats import lhapdf_archive, lhapdf_reader
+from pdfframe_formats.lhapdf import archive as lhapdf_archive
+from pdfframe_formats.lhapdf import reader as lhapdf_reader
 
 
 @pytest.fixture

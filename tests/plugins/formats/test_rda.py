@@ -5,7 +5,7 @@ import rdata
 
 import pdfframe as pf
 from damage import assert_survives_damage
-from pdfframe_formats import rda
+from pdfframe_formats.cteq import rda
 
 MADE_UP = pd.DataFrame({"a": [0.5, 1.5, 2.5], "b": [3.5, 1.0, 2.0], "kind": ["p", "q", "p"]})
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import pdfframe as pf
 
-from .cteq_points import physical
+from .points import physical
 
 _MZ, _MW = 91.19, 80.39
 _ENERGIES = {

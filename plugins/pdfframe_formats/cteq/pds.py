@@ -9,9 +9,9 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .cteq_points import CT_ERRORS, member_files, stated_level
-from .lhapdf_grid import ORDERS, check_knots
-from .text import read_text
+from ..lhapdf.grid import ORDERS, check_knots
+from ..text import read_text
+from .points import CT_ERRORS, member_files, stated_level
 
 
 class PdsReader(pf.Reader):

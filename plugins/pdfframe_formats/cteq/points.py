@@ -22,7 +22,7 @@ MEMBER_NAME = re.compile(r"([^.].*?)[._-]?(\d+)")
 
 @cache
 def _experiments() -> dict[int, list[str]]:
-    return pf.read_yaml(Path(__file__).with_name("cteq_experiments.yaml"))
+    return pf.read_yaml(Path(__file__).with_name("experiments.yaml"))
 
 
 def member_files(folder: Path, suffix: str, stem: str | None = None) -> list[Path]:

@@ -14,7 +14,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .cteq_points import CT_ERRORS, point_labels
+from .points import CT_ERRORS, point_labels
 
 MAX_UNPACKED_BYTES = 200_000_000
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}

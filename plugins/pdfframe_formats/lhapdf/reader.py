@@ -13,9 +13,9 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .lhapdf_archive import SUFFIXES, unpack
-from .lhapdf_grid import ATTRIBUTES, ORDERS, Header, Member, parse_header, parse_member
-from .text import ENCODING
+from ..text import ENCODING
+from .archive import SUFFIXES, unpack
+from .grid import ATTRIBUTES, ORDERS, Header, Member, parse_header, parse_member
 
 
 class LhapdfReader(pf.Reader):

@@ -8,9 +8,9 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .cteq_kinematics import images
-from .cteq_points import MEMBER_NAME, Experiment, ResidualReader, member_files
-from .text import read_text
+from ..text import read_text
+from .kinematics import images
+from .points import MEMBER_NAME, Experiment, ResidualReader, member_files
 
 #: Hundreds digits of the IDs under which predictions, not measurements, are listed.
 _PREDICTIONS = (4, 7)

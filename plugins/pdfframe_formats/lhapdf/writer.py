@@ -10,7 +10,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .lhapdf_grid import ATTRIBUTES, ORDERS, check_knots, format_grid, format_header, subgrids
+from .grid import ATTRIBUTES, ORDERS, check_knots, format_grid, format_header, subgrids
 
 
 class LhapdfWriter(pf.Writer):

@@ -8,8 +8,8 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .cteq_points import Experiment, ResidualReader
-from .text import read_text
+from ..text import read_text
+from .points import Experiment, ResidualReader
 
 _RECORD = '<|"label"->'
 

@@ -1,0 +1,1 @@
+"""The files of CTEQ-TEA and PDFSense."""
