@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pdfframe_viewers import tour_displays as displays
+from pdfframe_viewers.tour import displays
 
 
 @pytest.mark.parametrize("dimensions", [2, 3, 6, 20])

@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from scipy.spatial import KDTree
 
 import pdfframe as pf
-from pdfframe_viewers import tour_displays as displays
+from pdfframe_viewers.tour import displays
 from tour_data import made_up, projected
 from tour_page import TourPage, Traffic, served, until
 

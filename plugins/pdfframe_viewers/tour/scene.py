@@ -8,9 +8,9 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .charts import theme
-from .tour_displays import MAX_CONTOURED_GROUPS
-from .tour_groups import NOTHING, Colouring
+from ..charts import theme
+from .displays import MAX_CONTOURED_GROUPS
+from .groups import NOTHING, Colouring
 
 #: Frames of the path that pass each second at speed 1.
 FRAME_RATE = 60

@@ -7,8 +7,8 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .charts import theme
-from .charts.chart import Scale
+from ..charts import theme
+from ..charts.chart import Scale
 
 NOTHING = "nothing"
 MAX_GROUPS = 256

@@ -9,9 +9,9 @@ import param
 
 import pdfframe as pf
 
-from .tour import TourViewer
-from .tour_figure import TourFigure
-from .tour_scene import FRAME_RATE
+from .figure import TourFigure
+from .scene import FRAME_RATE
+from .viewer import TourViewer
 
 _PICTURES_A_SECOND = 20
 

@@ -10,10 +10,10 @@ import xarray as xr
 
 import pdfframe as pf
 
-from . import tour_scene
-from .tour_displays import sage_stretch
-from .tour_figure import TourFigure
-from .tour_groups import NOTHING, colouring, usable_labels
+from . import scene as tour_scene
+from .displays import sage_stretch
+from .figure import TourFigure
+from .groups import NOTHING, colouring, usable_labels
 
 #: Options that the player's own controls set.
 CONTROLS = ("playing", "frame", "speed", "zoom", "hidden")
@@ -128,7 +128,7 @@ class TourViewer(pf.Viewer):
         return TourFigure(self).show(self.plane())
 
     def plot(self) -> Any:
-        from .tour_player import new_player
+        from .player import new_player
 
         player = new_player(self)
         self._players.add(player)

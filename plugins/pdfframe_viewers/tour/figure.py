@@ -8,14 +8,14 @@ import numpy as np
 
 import pdfframe as pf
 
-from .charts import paper
-from .charts.chart import GREY, Key
-from .charts.labels import shortened
-from .tour_displays import contour_shares, contours, in_slice, smoothing_kernel
-from .tour_scene import SYMBOLS, THEMES
+from ..charts import paper
+from ..charts.chart import GREY, Key
+from ..charts.labels import shortened
+from .displays import contour_shares, contours, in_slice, smoothing_kernel
+from .scene import SYMBOLS, THEMES
 
 if TYPE_CHECKING:
-    from .tour import TourViewer
+    from .viewer import TourViewer
 
 _INK, _GREY = THEMES[False]["ink"], THEMES[False]["grey"]
 _NAMED_AXES = 10

@@ -10,11 +10,11 @@ import param
 
 import pdfframe as pf
 
-from .charts.labels import axis_label
-from .charts.theme import holoviews
-from .tour import CONTROLS, TourViewer
-from .tour_displays import GRID, contour_shares, smoothing_kernel
-from .tour_scene import FRAME_RATE, THEMES
+from ..charts.labels import axis_label
+from ..charts.theme import holoviews
+from .displays import GRID, contour_shares, smoothing_kernel
+from .scene import FRAME_RATE, THEMES
+from .viewer import CONTROLS, TourViewer
 
 #: Above this many points, pixels are shaded by density and tooltips hold less.
 DENSE = 30_000
@@ -151,8 +151,8 @@ def _player_class() -> type:
     folder = Path(__file__).parent
 
     class TourPlayer(JSComponent):
-        _esm = "\n".join(script.read_text("utf-8") for script in sorted(folder.glob("tour*.js")))
-        _stylesheets = [(folder / "tour.css").read_text("utf-8")]  # noqa: RUF012
+        _esm = "\n".join(script.read_text("utf-8") for script in sorted(folder.glob("*.js")))
+        _stylesheets = [(folder / "player.css").read_text("utf-8")]  # noqa: RUF012
 
         surface = Child()
         scene = param.Dict()
