@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pdfframe as pf
 
-from .sheet import MAX_COLUMNS, check_size
+from .sheets.sheet import MAX_COLUMNS, check_size
 
 ENCODING = "utf-8-sig"
 MAX_TEXT_BYTES = 1_000_000_000

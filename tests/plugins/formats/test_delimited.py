@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import pdfframe as pf
 from damage import assert_survives_damage
-from pdfframe_formats import cells, delimited, sheet
 from pdfframe_formats import text as text_files
+from pdfframe_formats.sheets import cells, delimited, sheet
 from typed_tables import CLEAN, assert_clean, load_text, refusal
 
 HEADER, _, BODY = CLEAN.partition("\n")

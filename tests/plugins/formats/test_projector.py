@@ -3,7 +3,7 @@ import pytest
 
 import pdfframe as pf
 from damage import assert_survives_damage
-from pdfframe_formats.projector import ProjectorReader
+from pdfframe_formats.tables.projector import ProjectorReader
 
 
 def made_up(**labels):

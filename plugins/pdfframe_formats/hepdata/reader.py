@@ -11,14 +11,14 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .cells import to_number
-from .delimited import HEAD_LINES
-from .layout import find_separator, split
-from .measurement_table import MeasurementBuilder
-from .reactions import PHOTON_BY_DEFAULT
-from .sheet import Sheet, check_size
-from .spellings import VOCABULARY, WITH_TARGET, fold, meaning, split_unit, squeeze
-from .text import first_lines, read_lines
+from ..sheets.cells import to_number
+from ..sheets.delimited import HEAD_LINES
+from ..sheets.layout import find_separator, split
+from ..sheets.sheet import Sheet, check_size
+from ..tables.measurement_table import MeasurementBuilder
+from ..tables.reactions import PHOTON_BY_DEFAULT
+from ..tables.spellings import VOCABULARY, WITH_TARGET, fold, meaning, split_unit, squeeze
+from ..text import first_lines, read_lines
 
 _SIGNATURE = re.compile(r"""["']?(#: (table_doi|name|data_file):|(in)?dependent_variables\b)""")
 _NOTE = re.compile('"?#:')

@@ -7,7 +7,7 @@ import numpy as np
 
 import pdfframe as pf
 
-from .sheet import Sheet
+from ..sheets.sheet import Sheet
 from .spellings import fold, split_unit
 
 PERCENT = re.compile(r"[(\[]?(in )?(%|(?<![a-z])(percent|pct)(?![a-z]))[)\]]?", re.IGNORECASE)

@@ -8,8 +8,8 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..sheets.sheet import Sheet, check_size, named_columns
 from .error_columns import parse_error
-from .sheet import Sheet, check_size, named_columns
 from .spellings import meaning
 
 IN_MEMORY = (pd.DataFrame, xr.Dataset, xr.DataArray, np.ndarray)

@@ -9,10 +9,10 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .delimited import read_delimited
+from ..sheets.delimited import read_delimited
+from ..sheets.sheet import Sheet
+from ..sheets.workbook import read_workbook
 from .frames import sheet_of
-from .sheet import Sheet
-from .workbook import read_workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _SUMMARIES = ("total", "totals", "sum", "grand total", "mean", "average")

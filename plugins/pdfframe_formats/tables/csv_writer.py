@@ -11,10 +11,10 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .cells import MISSING, escape, is_number
+from ..sheets.cells import MISSING, escape, is_number
+from ..sheets.sheet import check_size
 from .error_columns import PERCENT
 from .numeric_table import PREFIXES
-from .sheet import check_size
 from .spellings import VOCABULARY
 
 Columns = dict[str, pf.Array]

@@ -4,7 +4,7 @@ import numpy as np
 
 import pdfframe as pf
 
-from .sheet import Sheet
+from ..sheets.sheet import Sheet
 from .spellings import CROSS_SECTIONS, VOCABULARY, WITH_TARGET, squeeze
 
 PHOTON_BY_DEFAULT = ("F2", "FL", "F2d/F2p")

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
+from ..sheets.sheet import Sheet
+from ..text import first_lines
 from .error_columns import parse_error
 from .measurement_table import MeasurementTable
-from .sheet import Sheet
 from .spellings import squeeze
 from .tabular import is_table_file
-from .text import first_lines
 
 _ERROR = re.compile(r"(.+)[_ ]([uc])", re.IGNORECASE)
 

@@ -8,7 +8,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .text import MAX_LINE_CHARACTERS, first_lines, read_text
+from ..text import MAX_LINE_CHARACTERS, first_lines, read_text
 
 _VECTORS = re.compile(r"vectors?|vecs|tensors?|embeddings?", re.IGNORECASE)
 

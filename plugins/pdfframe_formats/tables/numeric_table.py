@@ -10,7 +10,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .sheet import Sheet, are_whole, coordinate_name
+from ..sheets.sheet import Sheet, are_whole, coordinate_name
 from .tabular import TabularReader
 
 #: What comes before the colon in the headers of each kind's numbers.

@@ -10,10 +10,10 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..sheets.sheet import Sheet, coordinate_name
 from .error_columns import ErrorColumn, gather_errors, parse_error
 from .kinematics import kinematics
 from .reactions import reactions, unit_factors
-from .sheet import Sheet, coordinate_name
 from .spellings import VOCABULARY, meaning
 from .tabular import ColumnReader, TabularReader
 

@@ -7,11 +7,11 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..sheets.sheet import Sheet
 from .error_columns import parse_error
 from .frames import IN_MEMORY
 from .measurement_table import MeasurementTable
 from .numeric_table import NumericTable, declared_kind
-from .sheet import Sheet
 from .spellings import meaning
 from .tabular import is_table_file
 

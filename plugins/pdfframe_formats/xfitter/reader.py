@@ -8,11 +8,11 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .delimited import parse_rows
-from .measurement_table import MeasurementBuilder
-from .sheet import MAX_COLUMNS, Sheet, check_size, named_columns
-from .spellings import meaning
-from .text import first_lines, read_lines
+from ..sheets.delimited import parse_rows
+from ..sheets.sheet import MAX_COLUMNS, Sheet, check_size, named_columns
+from ..tables.measurement_table import MeasurementBuilder
+from ..tables.spellings import meaning
+from ..text import first_lines, read_lines
 
 Namelist = dict[str, list[str]]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 import pdfframe as pf
 
-from .sheet import Sheet
+from ..sheets.sheet import Sheet
 from .spellings import meaning
 
 ENERGIES = ("sqrt_s", "s", "beam_energy")

@@ -10,10 +10,10 @@ import numpy as np
 
 import pdfframe as pf
 
+from ..text import read_lines
 from .cells import decimal_marks
 from .layout import Layout, find_header, find_separator, is_comment, split
 from .sheet import Sheet, check_size, named_columns
-from .text import read_lines
 
 HEAD_LINES = 200
 _HEAD_CHARACTERS = 300_000

@@ -1,0 +1,1 @@
+"""Tables and whole records of HEPData."""

@@ -1,0 +1,1 @@
+"""Measurements and tables of numbers, made from named columns."""

@@ -1,0 +1,1 @@
+"""The data and covariance files of xFitter."""
