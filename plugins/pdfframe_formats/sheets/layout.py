@@ -9,6 +9,7 @@ import numpy as np
 
 import pdfframe as pf
 
+from ..questions import ask
 from .cells import MISSING, is_number, unescape
 
 #: None stands for any run of blanks.
@@ -118,8 +119,10 @@ def find_header(
             "header=False."
         )
     if not all(map(is_number, filter(None, rows[start]))) or _counts_up(rows[start]):
-        raise pf.InputError(
-            f"{places[start]}: this may be a header or data. Set header=True or header=False."
+        raise ask(
+            f"{places[start]}: this may be a header or data. Set header=True or header=False.",
+            "Does the first row hold the names of the columns?",
+            "header",
         )
     return unnamed
 

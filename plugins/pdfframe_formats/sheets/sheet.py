@@ -12,6 +12,7 @@ import pandas as pd
 
 import pdfframe as pf
 
+from ..questions import ask
 from .cells import MISSING, decimal_marks, is_number, to_number, unescape
 
 MAX_COLUMNS = 20_000
@@ -96,13 +97,14 @@ class Sheet:
             return values
         codes, cells = self._distinct(name)
         parsed = np.array([to_number(cell, self._mark or ".") for cell in cells], float)
-        if self._mark is None:
-            self.require(
-                np.array(["," not in cell or not is_number(cell) for cell in cells])[codes],
-                lambda row: (
-                    f"the comma of {cells[codes[row]]!r} in column {name!r} may mark decimals "
-                    'or thousands. Set decimal="," or decimal=".".'
-                ),
+        unsure = [self._mark is None and "," in cell and is_number(cell) for cell in cells]
+        if any(unsure):
+            row = int(np.argmax(np.array(unsure)[codes]))
+            raise ask(
+                f"{self.where(row)}: the comma of {cells[codes[row]]!r} in column {name!r} may "
+                'mark decimals or thousands. Set decimal="," or decimal=".".',
+                f"Which is the decimal mark, in a number such as {cells[codes[row]]}?",
+                "decimal",
             )
         absent = np.array([optional and cell.casefold() in MISSING for cell in cells])
         self.require(

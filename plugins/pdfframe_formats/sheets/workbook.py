@@ -9,6 +9,7 @@ from typing import Any
 
 import pdfframe as pf
 
+from ..questions import ask
 from .cells import is_number
 from .delimited import HEAD_LINES, parse_lines
 from .sheet import Sheet
@@ -59,7 +60,9 @@ def _choose(pages: list[Any], name: str | None, path: Path) -> Any:
     tables = [page for page in pages if page.sheet_state == "visible" and _has_numbers(page, path)]
     if len(tables) > 1:
         titles = ", ".join(repr(page.title) for page in tables)
-        raise pf.InputError(f"{path} has several tables. Choose one with sheet=: {titles}.")
+        message = f"{path} has several tables. Choose one with sheet=: {titles}."
+        names = {"sheet": [page.title for page in tables]}
+        raise ask(message, "Which sheet holds the table?", "sheet", choices=names)
     return (tables or pages)[0]
 
 

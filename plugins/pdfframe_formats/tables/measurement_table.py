@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import param
@@ -10,11 +10,12 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..questions import ask
 from ..sheets.sheet import Sheet, coordinate_name
 from .error_columns import ErrorColumn, gather_errors, parse_error
 from .kinematics import kinematics
-from .reactions import reactions, unit_factors
-from .spellings import VOCABULARY, meaning
+from .reactions import choices, reactions, unit_factors
+from .spellings import VOCABULARY, meaning, squeeze
 from .tabular import ColumnReader, TabularReader
 
 _SPEAKS_OF_PERCENT = re.compile(r"[^\d\s%][ \t]*(%|per ?cent)", re.IGNORECASE)
@@ -29,6 +30,10 @@ class _Columns:
     labels: dict[str, str] = field(default_factory=dict)
 
 
+def _selector(role: str, doc: str) -> param.Selector:
+    return param.Selector(default=None, objects=[None, *choices(role)], doc=doc)
+
+
 class MeasurementBuilder(ColumnReader):
     """Makes measurements of columns. Options supply what is the same in every row."""
 
@@ -37,10 +42,10 @@ class MeasurementBuilder(ColumnReader):
 
     dataset = param.String(None, doc="Name of the set; by default that of the file.")
     experiment = param.String(None, doc="Name of the experiment; by default that of the set.")
-    observable = param.String(None, doc="F2, FL, xF3, sigma_r, dsigma_dxdq2 or F2d/F2p.")
-    target = param.String(None, doc="proton, neutron or deuteron (per nucleon).")
-    process = param.String(None, doc="NC, CC or EM; EM by default for F2, FL and F2d/F2p.")
-    lepton = param.String(None, doc="e+, e-, mu+ or mu-.")
+    observable = _selector("observable", "What was measured.")
+    target = _selector("target", "Values are per nucleon.")
+    process = _selector("process", "EM is the photon alone, and the default for F2, FL and ratios.")
+    lepton = _selector("lepton", "The beam.")
     sqrt_s = param.Number(
         None, bounds=(1, None), label="√s (GeV)", doc="Centre-of-mass energy in GeV, to give y."
     )
@@ -62,6 +67,12 @@ class MeasurementBuilder(ColumnReader):
     columns = param.Dict(
         None, doc="New names for columns, such as {'dF2': 'stat', 'calib': 'cor %:calib'}."
     )
+
+    def __init__(self, **options: Any) -> None:
+        for role, words in VOCABULARY.items():
+            if isinstance(text := options.get(role), str) and text != "N":
+                options[role] = words.get(squeeze(text), text) or None
+        super().__init__(**options)
 
     def own_name(self, header: str) -> str:
         """Our name for an error column, for a format that has other rules."""
@@ -161,9 +172,11 @@ class MeasurementBuilder(ColumnReader):
     def _kind_of_sys(self, sheet: Sheet, header: str, source: bool) -> str:
         if self.systematics or (source and self.named_systematics_correlate):
             return self.systematics or "correlated"
-        raise pf.InputError(
+        raise ask(
             f"{sheet.origin}: is the error {header!r} correlated between points? Set "
-            'systematics="correlated" or "uncorrelated", or rename it cor or uncor.'
+            'systematics="correlated" or "uncorrelated", or rename it cor or uncor.',
+            f"Is the systematic error {header!r} correlated between points?",
+            "systematics",
         )
 
     def _heed_notes(self, sheet: Sheet, errors: dict[str, ErrorColumn]) -> None:

@@ -4,10 +4,18 @@ import numpy as np
 
 import pdfframe as pf
 
+from ..questions import ask
 from ..sheets.sheet import Sheet
 from .spellings import CROSS_SECTIONS, VOCABULARY, WITH_TARGET, squeeze
 
 PHOTON_BY_DEFAULT = ("F2", "FL", "F2d/F2p")
+_QUESTIONS = {
+    "observable": "Which quantity was measured?",
+    "target": "What was the target?",
+    "lepton": "Which lepton was the beam?",
+    "process": "Was it the neutral current, the charged current or photon exchange alone?",
+    "sqrt_s": "What was the centre-of-mass energy, or else the beam's on a target at rest?",
+}
 _TO_PICOBARN = {"fb": 1e-3, "pb": 1.0, "nb": 1e3, "mub": 1e6, "ub": 1e6, "mb": 1e9}
 
 
@@ -29,22 +37,28 @@ def reactions(
     process[(process == "") & np.isin(observable, PHOTON_BY_DEFAULT)] = "EM"
     crossing = np.isin(observable, CROSS_SECTIONS)
     charge_matters = (process == "CC") | (crossing & (process == "NC"))
-    for role in VOCABULARY:
-        sheet.require(
-            (said[role] != "") | (role == "lepton" and ~charge_matters),
-            lambda _, role=role: (  # type: ignore[misc]
-                f"the {role} is not given. Add a column {role!r} or set {role}= to one of: "
-                f"{', '.join(_choices(role))}."
-            ),
-        )
-    sheet.require(
-        ~crossing | (y is not None and np.isfinite(y)),
-        lambda _: "a cross section needs y. Give y, sqrt_s or beam_energy.",
-    )
+    lacking = {role: said[role] == "" for role in VOCABULARY}
+    lacking["lepton"] &= charge_matters | (crossing & (process == ""))
+    lacking["sqrt_s"] = crossing & (y is None or ~np.isfinite(y))
+    if missing := [role for role, rows in lacking.items() if rows.any()]:
+        raise _ask_for(missing, sheet.where(int(np.argmax(lacking[missing[0]]))))
     return {role: np.array(names.tolist()) for role, names in said.items()}
 
 
-def _choices(role: str) -> list[str]:
+def _ask_for(missing: list[str], place: str) -> pf.InputError:
+    hints = (
+        f"the {role} is not given. Add a column {role!r} or set {role}= to one of: "
+        f"{', '.join(choices(role))}."
+        if role in VOCABULARY
+        else "a cross section needs y. Give y, sqrt_s or beam_energy."
+        for role in missing
+    )
+    options = missing + ["beam_energy"] * ("sqrt_s" in missing)
+    question = " ".join(_QUESTIONS[role] for role in missing)
+    return ask(f"{place}: {' Also, '.join(hints)}", question, *options)
+
+
+def choices(role: str) -> list[str]:
     return [name for name in dict.fromkeys(VOCABULARY[role].values()) if name]
 
 
@@ -58,7 +72,7 @@ def _translate(role: str, text: str, place: str) -> dict[str, str]:
     if role == "target" and text == "N":
         raise pf.InputError(f"{place}: the target N may be a nucleon or a neutron. Spell it out.")
     if word not in VOCABULARY[role]:
-        raise pf.InputError(f"{place}: {pf.unknown(role, text, _choices(role))}")
+        raise pf.InputError(f"{place}: {pf.unknown(role, text, choices(role))}")
     return {role: VOCABULARY[role][word]}
 
 

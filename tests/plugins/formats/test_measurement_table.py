@@ -263,3 +263,19 @@ def test_cross_sections_are_converted_to_picobarns():
 def test_measurements_for_a_model_function_need_no_kinematics(tmp_path):
     data = load_text(tmp_path, "t,value,error\n-1,2,0.1\n3,4,0.2\n", labels=["t"])
     assert (data.kind, data["t"].values.tolist()) == ("measurements", [-1, 3])
+
+
+@pytest.mark.parametrize(
+    ("header", "missing"),
+    [
+        ("x,Q2,F2,stat", ["target"]),
+        ("x,Q2,F2p,sys", ["systematics"]),
+        ("x,Q2,sigma_r,stat", ["target", "lepton", "process", "sqrt_s", "beam_energy"]),
+    ],
+)
+def test_what_an_option_would_supply_is_asked_in_plain_words(tmp_path, header, missing):
+    with pytest.raises(pf.InputError) as refused:
+        load_text(tmp_path, f"{header}\n0.1,10,0.4,0.01\n")
+    assert refused.value.missing == missing
+    assert refused.value.question.endswith("?")
+    assert not re.search("[=_]", refused.value.question)
