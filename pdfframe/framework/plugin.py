@@ -51,6 +51,15 @@ class Options(param.Parameterized):
         return [name for name, p in cls.declared().items() if getattr(p, "file", False)]
 
     @classmethod
+    def input_files(cls) -> list[str]:
+        """The names of the options that are files whose content bears on the result."""
+        return [
+            name
+            for name, p in cls.declared().items()
+            if isinstance(p, param.Path) or (isinstance(p, Input) and p.file and p.recorded)
+        ]
+
+    @classmethod
     def declared(cls) -> dict[str, Any]:
         """The Param behind each option."""
         return {name: p for name, p in cls.param.objects(False).items() if name != "name"}

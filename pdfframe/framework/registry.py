@@ -33,7 +33,7 @@ class Registry:
         self._packages: dict[str, pluggy.PluginManager] = {}
         self._found: dict[str, dict[str, Any]] = {}
         self._added: dict[str, dict[str, Any]] = {role: {} for role in HOOKS}
-        self._registrations: Counter[tuple[str, str]] = Counter()
+        self._registrations: Counter[str] = Counter()
         self._catalogs: list[Path] = []
         self._lock = threading.RLock()
         points = entry_points(group="pdfframe") if discover else ()
@@ -61,7 +61,7 @@ class Registry:
             _check_class(plugin, getattr(plugin, "role", ""))
             added: Any = plugin
             self._added[added.role][added.key] = added
-            self._registrations[added.role, added.key.casefold()] += 1
+            self._registrations[added.role] += 1
         elif isinstance(plugin, str | os.PathLike):
             path = expanded(plugin).resolve()
             check_addition(path, [known for known in self.catalog_paths() if known != path])
@@ -70,14 +70,15 @@ class Registry:
             name = getattr(plugin, "__name__", type(plugin).__qualname__)
             self._packages[name] = _manager(hookspecs, [plugin])
             self._found.clear()
+            self._registrations.update(list(HOOKS))
         else:
             raise InputError(
                 f"Expected a plugin class, a catalog's path or a module with hooks, not {plugin!r}."
             )
 
-    def revision(self, role: str, key: str) -> int:
-        """How often a class of this key was registered. Results of an earlier one are stale."""
-        return self._registrations[role, key.casefold()]
+    def revision(self, role: str) -> int:
+        """How often a class of this role was registered. Results made before that may be stale."""
+        return self._registrations[role]
 
     def plugins(self, role: str) -> dict[str, Any]:
         """The classes of a role by key, the default first."""

@@ -2,21 +2,23 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import param
 import xarray as xr
 
 from ..datasets.io import save, writer_for
 from ..framework.errors import Cancelled, InputError, PdfframeError, unknown
 from ..framework.files import check_writable, expanded
-from . import text as study_file
+from . import text
 from .keys import identity, keys_of, located, texts_in
-from .steps import Step, ancestors, check_names, check_step, check_used, needs, run_step
+from .references import Bindings, references_in, resolved
+from .steps import Step, ancestors, check_used
 
 _RESULTS_KEPT_PER_STEP = 3
 MAX_STEPS = 200
@@ -27,12 +29,13 @@ class Study:
     """Named steps, each computed when it is asked for and again only if what it rests on changed.
 
     A step is a mapping: `do` names a verb, `input` an earlier step, `using` a plugin, and the other
-    keys are options, any of which may be another step's result, as `{"step": name}`.
+    keys are options, any of which may be another step's result, as `{"step": name}`. An option
+    may also be a widget, a Param or an `rx`, which the study then follows.
     """
 
     def __init__(
         self,
-        steps: dict[str, Step] | None = None,
+        steps: Mapping[str, Any] | None = None,
         title: str = "",
         outputs: dict[str, Any] | None = None,
         folder: Path | None = None,
@@ -42,8 +45,11 @@ class Study:
         self.outputs = dict(outputs or {})
         #: The paths in these first steps are relative to it; those given later are not.
         self.folder = folder and Path(folder).absolute()
-        self._steps = _ordered(steps or {})
-        self._written = frozenset(texts_in(self._steps))
+        self._steps = _ordered({name: resolved(step) for name, step in (steps or {}).items()})
+        self._written = frozenset(texts_in(self.steps))
+        self._bindings = Bindings(self._follow)
+        self._bindings.bind({name: references_in(step) for name, step in (steps or {}).items()})
+        self._signals: dict[str, _Signal] = {}
         self._provided: dict[str, tuple[int, Any]] = {}
         self._results: dict[str, OrderedDict[str, Any]] = {}
         self._watchers: list[Callable[[Any], None]] = []
@@ -51,9 +57,9 @@ class Study:
     @classmethod
     def open(cls, source: str | os.PathLike[str]) -> "Study":
         """Read a study file, or a study that a catalog names."""
-        path = study_file.find(source)
+        path = text.find(source)
         try:
-            return cls(**study_file.read(path), folder=path.parent)
+            return cls(**text.read(path), folder=path.parent)
         except InputError as error:
             named = os.fspath(path) in str(error)
             raise InputError(str(error) if named else f"{path}: {error}") from None
@@ -61,12 +67,17 @@ class Study:
     @classmethod
     def behind(cls, result: xr.Dataset) -> "Study":
         """The study whose last step, "result", makes a result again from its provenance."""
-        return cls(study_file.steps_behind(result))
+        return cls(text.steps_behind(result))
 
     @property
-    def steps(self) -> dict[str, Step]:
-        """A copy of the steps, each after those it needs."""
-        return {name: dict(step) for name, step in self._steps.items()}
+    def steps(self) -> dict[str, dict[str, Any]]:
+        """The steps as a study file has them, each after those it needs."""
+        return {name: step.as_mapping() for name, step in self._steps.items()}
+
+    @property
+    def graph(self) -> dict[str, Step]:
+        """The steps as records, each after those it needs."""
+        return dict(self._steps)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._steps)
@@ -76,28 +87,28 @@ class Study:
         self.update({name: {"do": do, **({"input": input} if input else {}), **options}})
 
     def set(self, name: str, /, **options: Any) -> None:
-        """Change some options of a step."""
-        self.update({name: {**self._step(name), **options}})
+        """Change some options of a step. A plain value takes the place of a reference."""
+        bound = self._bindings.of_step.get(name, {})
+        self.update({name: self._step(name).changed(bound | options)})
 
-    def update(self, steps: dict[str, Step | None]) -> None:
+    def update(self, steps: Mapping[str, Any]) -> None:
         """Add or replace steps, or with None remove them, as one change."""
-        merged = {**self._steps, **steps}
-        ordered = _ordered({name: step for name, step in merged.items() if step is not None})
-        before = self._keys()
-        self._provided = {
-            name: value
-            for name, value in self._provided.items()
-            if name in ordered and identity(ordered[name]) == identity(self._steps[name])
-        }
-        self._steps = ordered
+        before = self._replace(steps)
+        self._bindings.bind({name: references_in(step) for name, step in steps.items()})
         self._announce(before)
 
-    def provide(self, name: str, value: Any, step: Step | None = None) -> None:
+    def provide(self, name: str, value: Any, step: Any = None) -> None:
         """Let `value` be a step's result until the step changes. `step` says how files make it."""
-        before = self._keys()
-        self._steps = _ordered({**self._steps, name: step or {"do": "load", "using": name}})
+        before = self._replace({name: step or Step("load", using=name)})
+        self._bindings.bind({name: {}})
         self._provided = {**self._provided, name: (next(_serial), value)}
         self._announce(before)
+
+    def rx(self, name: str) -> Any:
+        """A step's result as a `param.rx`, which follows all that the step rests on."""
+        self._step(name)
+        signal = self._signals.setdefault(name, _Signal())
+        return param.rx(param.bind(lambda _: self[name], signal.param.outdated))
 
     def watch(self, callback: Callable[[Any], None]) -> None:
         """Call `callback(names)` with the steps that go out of date at each change."""
@@ -109,7 +120,7 @@ class Study:
         copy._provided, copy._results, copy._written = self._provided, self._results, self._written
         return copy
 
-    def copy(self, steps: dict[str, Step]) -> "Study":
+    def copy(self, steps: Mapping[str, Any]) -> "Study":
         """A study of other steps, with this one's title, folder and provided results."""
         copy = Study(steps, self.title, folder=self.folder)
         copy._provided = {name: value for name, value in self._provided.items() if name in steps}
@@ -133,9 +144,9 @@ class Study:
             kept.move_to_end(key)
             return kept[key][0]
         step = self._steps[name]
-        inputs = {other: self[other] for other in needs(step)}
+        inputs = {other: self[other] for other in step.needs}
         with _within(f"Step {name}"):
-            result = run_step(self._located(step), inputs)
+            result = self._located(step).run(inputs)
         # Objects in a step are known by their address, so they must live as long as the result.
         kept[key] = result, self._steps
         while len(kept) > _RESULTS_KEPT_PER_STEP:
@@ -146,12 +157,12 @@ class Study:
         """Refuse a mistyped plugin, option or output now, and not after the steps before it."""
         for name, step in self._steps.items():
             with _within(f"Step {name}"):
-                check_names(step)
+                step.check_names()
         check_used(self._steps)
-        study_file.check_outputs(self.outputs, self._steps)
+        text.check_outputs(self.outputs, self._steps)
         for file, given in self.outputs.items():
             with _within(f"Output {file}"):
-                options = study_file.output_of(given)[1]
+                options = text.output_of(given)[1]
                 writer_for(Path(file), options.pop("format", None))(**options)
 
     def run(self, folder: str | os.PathLike[str], overwrite: bool = False) -> list[Path]:
@@ -161,7 +172,7 @@ class Study:
         for path in plan:
             check_writable(path, overwrite)
         for path, given in plan.items():
-            name, options = study_file.output_of(given)
+            name, options = text.output_of(given)
             result = self[name]
             with _within(f"Output {path.name}"):
                 save(result, path.absolute(), overwrite=overwrite, **options)
@@ -169,20 +180,20 @@ class Study:
 
     def to_yaml(self) -> str:
         """The text of the study's file."""
-        return study_file.as_yaml(self.title, self._steps, self.outputs)
+        return text.as_yaml(self.title, self._steps, self.outputs)
 
     def to_python(self) -> str:
         """A script that takes the same steps."""
-        return study_file.as_python(self._all_located(), self.outputs)
+        return text.as_python(self._all_located(), self.outputs)
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the study's file."""
-        study_file.write(expanded(path), self.title, self._all_located(), self.outputs, overwrite)
+        text.write(expanded(path), self.title, self._all_located(), self.outputs, overwrite)
 
     def __repr__(self) -> str:
         lines = [f"Study {self.title}".strip()]
         for name, step in self._steps.items():
-            what = " ".join(str(step[key]) for key in ("do", "input", "using") if step.get(key))
+            what = " ".join(str(word) for word in (step.do, step.input, step.using) if word)
             lines.append(f"  {'●' if self.ready(name) else '○'} {name}: {what}")
         return "\n".join(lines)
 
@@ -190,6 +201,22 @@ class Study:
         if name not in self._steps:
             raise unknown("step", name, self._steps)
         return self._steps[name]
+
+    def _follow(self, values: dict[str, dict[str, Any]]) -> None:
+        self._announce(self._replace({n: self._steps[n].changed(v) for n, v in values.items()}))
+
+    def _replace(self, steps: Mapping[str, Any]) -> dict[str, str]:
+        """Put these steps in place, and return the keys as they were."""
+        merged = {**self._steps, **{name: resolved(step) for name, step in steps.items()}}
+        ordered = _ordered({name: step for name, step in merged.items() if step is not None})
+        before = self._keys()
+        self._provided = {
+            name: value
+            for name, value in self._provided.items()
+            if name in ordered and identity(ordered[name]) == identity(self._steps[name])
+        }
+        self._steps = ordered
+        return before
 
     def _located(self, step: Step) -> Step:
         return located(step, self.folder, self._written)
@@ -207,6 +234,13 @@ class Study:
         changed = {name for name, key in self._keys().items() ^ before.items()}
         for callback in self._watchers if changed else ():
             callback(changed)
+        for name in self._steps:
+            if name in changed and name in self._signals:
+                self._signals[name].param.trigger("outdated")
+
+
+class _Signal(param.Parameterized):
+    outdated = param.Event(doc="Fires when the result of a step goes out of date.")
 
 
 @contextmanager
@@ -222,15 +256,15 @@ def _within(place: str) -> Iterator[None]:
         raise
 
 
-def _ordered(steps: dict[str, Step]) -> dict[str, Step]:
+def _ordered(given: Mapping[str, Any]) -> dict[str, Step]:
     """The checked steps, in their own order as far as their needs allow."""
-    if len(steps) > MAX_STEPS:
-        raise InputError(f"A study may have {MAX_STEPS} steps, and this one has {len(steps)}.")
+    if len(given) > MAX_STEPS:
+        raise InputError(f"A study may have {MAX_STEPS} steps, and this one has {len(given)}.")
+    steps = {name: Step.of(name, step) for name, step in given.items()}
     for name, step in steps.items():
-        if not isinstance(step, dict):
-            raise InputError(f"Step {name} must be a mapping, such as {{do: load, using: NAME}}.")
-        check_step(name, step, steps)
-    graph = {name: needs(step) for name, step in steps.items()}
+        for other in (other for other in step.needs if other not in steps):
+            raise InputError(f"Step {name}: {unknown('step', other, steps)}")
+    graph = {name: step.needs for name, step in steps.items()}
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
@@ -241,7 +275,7 @@ def _ordered(steps: dict[str, Step]) -> dict[str, Step]:
         if name not in ordered:
             for other in graph[name]:
                 place(other)
-            ordered[name] = dict(steps[name])
+            ordered[name] = steps[name]
 
     for name in steps:
         place(name)

@@ -18,7 +18,9 @@ from ..framework.files import expanded, version_on_disk
 from ..framework.plugin import Plugin
 from ..framework.provenance import is_flat
 from ..framework.registry import registry
-from .steps import VERBS, Step, is_off, needs, options_of, plugin_of
+from .steps import Step
+
+_PHYSICS = ("theory", "shape", "process")
 
 
 def texts_in(value: Any) -> Iterator[str]:
@@ -32,7 +34,7 @@ def texts_in(value: Any) -> Iterator[str]:
 
 def located(step: Step, folder: Path | None, written: Collection[str]) -> Step:
     """The step, with those of its paths that are `written` in a study file taken from `folder`."""
-    if folder is None or is_off(step):
+    if folder is None or step.is_off:
         return step
 
     def source(given: Any) -> Any:
@@ -42,13 +44,13 @@ def located(step: Step, folder: Path | None, written: Collection[str]) -> Step:
             return given
         return given if given in catalog().entries else beside(folder, given)
 
-    own = {k: v for k, v in options_of(step).items() if isinstance(v, str) and v in written}
-    if step["do"] == "load":
-        step, names = {**step, "using": source(step["using"])}, reader_files(own)
+    own = {k: v for k, v in step.options.items() if isinstance(v, str) and v in written}
+    if step.do == "load":
+        step, names = step.changed({"using": source(step.using)}), reader_files(own)
     else:
-        plugin = plugin_of(step) if own else None
+        plugin = step.plugin if own else None
         names = [name for name in plugin.file_options() if name in own] if plugin else []
-    return step | {name: folder / expanded(own[name]) for name in names}
+    return step.changed({name: folder / expanded(own[name]) for name in names})
 
 
 def keys_of(steps: dict[str, Step], provided: dict[str, int], locate: Any) -> dict[str, str]:
@@ -56,20 +58,28 @@ def keys_of(steps: dict[str, Step], provided: dict[str, int], locate: Any) -> di
     keys: dict[str, str] = {}
     for name, step in steps.items():
         outside: Any = provided.get(name)
-        if outside is None and not is_off(step):
-            outside = _files_read(locate(step)) if step["do"] == "load" else _revision(step)
-        keys[name] = fingerprint(identity(step), outside, [keys[other] for other in needs(step)])
+        if outside is None and not step.is_off:
+            outside = (_files_read if step.do == "load" else _code_and_files)(locate(step))
+        keys[name] = fingerprint(identity(step), outside, [keys[other] for other in step.needs])
     return keys
 
 
-def _revision(step: Step) -> int:
-    role, using = VERBS[step["do"]], step.get("using")
-    return registry().revision(role, using) if role and isinstance(using, str) else 0
+def _code_and_files(step: Step) -> list[Any]:
+    """What a step rests on besides its options: registered classes, and files that they name."""
+    # A step also uses plugins that it does not name: a default, or the shape behind a fit.
+    roles = {step.role, *(_PHYSICS if step.do in ("theory", "fit", "compare") else ())}
+    named = [value for value in step.options.values() if isinstance(value, Plugin)]
+    files = [getattr(plugin, name) for plugin in named for name in plugin.input_files()]
+    # An unknown plugin is reported when the step runs.
+    with suppress(InputError):
+        files += [step.options.get(n) for n in getattr(step.plugin, "input_files", list)()]
+    revisions = [registry().revision(role) for role in sorted(filter(None, roles))]
+    return [revisions, [_version(file) for file in files]]
 
 
 def _files_read(step: Step) -> list[Any]:
-    entries, given = catalog().entries, step["using"]
-    sources: list[Any] = [step[name] for name in reader_files(options_of(step))]
+    entries, given = catalog().entries, step.using
+    sources: list[Any] = [step.options[name] for name in reader_files(dict(step.options))]
     for source in given if isinstance(given, list | tuple) else [given]:
         if isinstance(source, str) and source in entries:
             # A faulty entry is reported when it is loaded.
@@ -95,7 +105,7 @@ def _version(source: Any) -> Any:
 
 def identity(step: Step) -> dict[str, Any]:
     """A step as JSON that differs whenever the step may."""
-    return {name: _identity(value) for name, value in step.items()}
+    return {name: _identity(value) for name, value in step.as_mapping().items()}
 
 
 def _identity(value: Any) -> Any:

@@ -1,14 +1,13 @@
 """What one step of a study means: a call of one of the public verbs."""
 
 import importlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..framework.errors import InputError, unknown
 from ..framework.provenance import is_flat
 from ..framework.registry import registry
-
-Step = dict[str, Any]
 
 #: Each verb, and the role of the plugin that it uses.
 VERBS = {
@@ -30,153 +29,171 @@ _WITHOUT_INPUT = ("load", "theory", "shape", "link")
 OFF = "none"
 
 
-def substitute(value: Any, replace: Callable[[str], Any]) -> Any:
-    """`value`, with `replace(name)` wherever it holds `{"step": name}`."""
+@dataclass(frozen=True)
+class Step:
+    """The call `pf.<do>(input, using, **options)`. A value `{"step": name}` is another's result."""
+
+    do: str
+    input: str | None = None
+    using: Any = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, name: str, given: Any) -> "Step":
+        """From the mapping in a study file. Refuses a step that could not run on any data."""
+        if not isinstance(given, Step | dict):
+            raise InputError(f"Step {name} must be a mapping, such as {{do: load, using: NAME}}.")
+        step = given if isinstance(given, Step) else cls("").changed(given)
+        if fault := step._fault():
+            raise InputError(f"Step {name}: {fault}")
+        return step
+
+    def changed(self, fields: Mapping[str, Any]) -> "Step":
+        """With some of `do`, `input`, `using` and the options replaced."""
+        options = {**self.options, **fields}
+        own = {name: options.pop(name) for name in ("do", "input", "using") if name in fields}
+        return replace(self, **own, options=options)
+
+    def as_mapping(self) -> dict[str, Any]:
+        """As a study file has it."""
+        own = {"do": self.do, "input": self.input, "using": self.using}
+        return {name: v for name, v in own.items() if v is not None} | dict(self.options)
+
+    @property
+    def role(self) -> str | None:
+        return VERBS[self.do]
+
+    @property
+    def is_off(self) -> bool:
+        return isinstance(self.using, str) and self.using.lower() == OFF
+
+    @property
+    def needs(self) -> list[str]:
+        """The steps whose results this one takes."""
+        names = [self.input] if self.input else []
+        if not self.is_off:
+            substitute([self.using, *self.options.values()], names.append)
+        return list(dict.fromkeys(names))
+
+    @property
+    def plugin(self) -> Any:
+        """The class of the plugin that the step uses, or None if that is not known."""
+        chosen_by_data = self.using is None and self.role in ("viewer", "analysis")
+        if self.is_off or self.role is None or chosen_by_data or isinstance(self.using, dict):
+            return None
+        named = self.using is None or isinstance(self.using, str)
+        return registry().get(self.role, self.using) if named else self.using
+
+    def mapped(self, change: Callable[[Any], Any]) -> "Step":
+        """With `change` applied to `using` and to the value of each option."""
+        options = {name: change(value) for name, value in self.options.items()}
+        return replace(self, using=change(self.using), options=options)
+
+    def rewired(self, names: Mapping[str, str | None]) -> "Step":
+        """Taking other steps in place of those named. None stands for no result."""
+
+        def other(name: str) -> dict[str, str] | None:
+            return {"step": new} if (new := names.get(name, name)) else None
+
+        step = self.mapped(lambda value: substitute(value, other))
+        return replace(step, input=self.input and names.get(self.input, self.input))
+
+    def arguments(self, result_of: Callable[[str], Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The positional and keyword arguments of the call."""
+        filled = self.mapped(lambda value: substitute(value, result_of))
+        positional = [result_of(self.input)] if self.input else []
+        return positional + [filled.using] * (self.using is not None), dict(filled.options)
+
+    def run(self, results: dict[str, Any]) -> Any:
+        """Call the verb, given the results of the steps that this one needs."""
+        if self.is_off:
+            return next(iter(results.values()), None)
+        positional, options = self.arguments(results.__getitem__)
+        if self.do == "responses" and options:
+            raise InputError(f"responses takes no options, but got {', '.join(options)}.")
+        if self.do == "compare" and "pdfs" not in options:
+            raise InputError("compare needs `pdfs: {step: name}`.")
+        return _public(self.do)(*positional, **options)
+
+    def check_names(self) -> None:
+        """Refuse an unknown plugin or option, without running anything."""
+        if (plugin := self.plugin) is None:
+            return
+        known = list(plugin.declared())
+        if self.do == "fit":
+            known += ["theory", "shape", "model", *_public("FitSettings").declared()]
+        for name in (name for name in self.options if name not in known):
+            if self.do == "fit" and name in registry().get("theory").declared():
+                raise InputError(f"{name} belongs in a step of its own, with `do: theory`.")
+            raise unknown(f"option of {plugin.key}", name, known)
+
+    def _fault(self) -> str | None:
+        verb, using = self.do, self.using
+        if not isinstance(verb, str) or verb not in VERBS:
+            return str(unknown("verb (`do`)", verb, VERBS))
+        if not isinstance(self.input, str | None):
+            return f"`input` is the name of one step, not {self.input!r}."
+        if bool(self.input) == (verb in _WITHOUT_INPUT):
+            return f"{verb} {'takes no' if verb in _WITHOUT_INPUT else 'needs an'} `input`."
+        if verb in ("load", "analyse") and using is None:
+            return f"say what to {verb} with `using`."
+        several = isinstance(using, list) or (isinstance(using, dict) and using.keys() != {"step"})
+        if isinstance(using, int | float) or (several and verb != "load"):
+            return f"`using` cannot be {using!r}. Give a name, or {OFF}."
+        if self.role is None and verb != "load" and using is not None and not self.is_off:
+            return f"{verb} takes no `using`."
+        for key in self.options:
+            if not (isinstance(key, str) and key.isidentifier()):
+                return f"{key!r} cannot be the name of an option."
+        return None
+
+
+def substitute(value: Any, result_of: Callable[[str], Any]) -> Any:
+    """`value`, with `result_of(name)` wherever it holds `{"step": name}`."""
     if isinstance(value, dict) and value.keys() == {"step"}:
-        return replace(str(value["step"]))
+        return result_of(str(value["step"]))
     if isinstance(value, dict):
-        return {name: substitute(item, replace) for name, item in value.items()}
+        return {name: substitute(item, result_of) for name, item in value.items()}
     if isinstance(value, list):
-        return list(value) if is_flat(value) else [substitute(item, replace) for item in value]
+        return list(value) if is_flat(value) else [substitute(item, result_of) for item in value]
     return value
 
 
-def is_off(step: Step) -> bool:
-    return isinstance(step.get("using"), str) and step["using"].lower() == OFF
-
-
-def needs(step: Step) -> list[str]:
-    """The steps whose results this one takes."""
-    names = [str(step["input"])] if step.get("input") else []
-    if not is_off(step):
-        substitute(list(step.values()), names.append)
-    return list(dict.fromkeys(names))
-
-
-def ancestors(steps: dict[str, Step], names: Iterable[str]) -> list[str]:
+def ancestors(steps: Mapping[str, Step], names: Iterable[str]) -> list[str]:
     """These steps and all that they rest on, in the order of `steps`."""
     found = set(names)
-    for name in reversed(steps):
+    for name in reversed(list(steps)):
         if name in found:
-            found.update(needs(steps[name]))
+            found.update(steps[name].needs)
     return [name for name in steps if name in found]
 
 
-def rewired(step: Step, names: Mapping[str, str | None]) -> Step:
-    """The step, taking other steps in place of those named. None stands for no result."""
-
-    def other(name: str) -> Step | None:
-        return {"step": new} if (new := names.get(name, name)) else None
-
-    changed = {key: substitute(value, other) for key, value in step.items()}
-    return changed | ({"input": names[step["input"]]} if step.get("input") in names else {})
-
-
-def without_off(steps: dict[str, Step]) -> tuple[dict[str, Step], dict[str, str | None]]:
+def without_off(steps: Mapping[str, Step]) -> tuple[dict[str, Step], dict[str, str | None]]:
     """The steps that are on, and for each other one the step whose result it passes on."""
     kept: dict[str, Step] = {}
     passed: dict[str, str | None] = {}
     for name, step in steps.items():
-        if is_off(step):
-            passed[name] = rewired(step, passed).get("input")
+        if step.is_off:
+            passed[name] = step.rewired(passed).input
         else:
-            kept[name] = rewired(step, passed)
+            kept[name] = step.rewired(passed)
     return kept, passed
 
 
-def options_of(step: Step) -> dict[str, Any]:
-    """All of a step but `do`, `input` and `using`."""
-    return {name: value for name, value in step.items() if name not in ("do", "input", "using")}
-
-
-def plugin_of(step: Step) -> Any:
-    """The class of the plugin that a step uses, or None if its verb has none."""
-    role, using = None if is_off(step) else VERBS[step["do"]], step.get("using")
-    if (
-        role is None
-        or isinstance(using, dict)
-        or (using is None and role in ("viewer", "analysis"))
-    ):
-        return None
-    return registry().get(role, using) if using is None or isinstance(using, str) else using
-
-
-def check_step(name: str, step: Step, names: Collection[str]) -> None:
-    """Refuse a step that could not run whatever the data."""
-    verb = step.get("do")
-    if not isinstance(verb, str) or verb not in VERBS:
-        raise InputError(f"Step {name}: {unknown('verb (`do`)', verb, VERBS)}")
-    if not isinstance(step.get("input"), str | None):
-        raise InputError(f"Step {name}: `input` is the name of one step, not {step['input']!r}.")
-    if bool(step.get("input")) == (verb in _WITHOUT_INPUT):
-        wrong = "takes no" if verb in _WITHOUT_INPUT else "needs an"
-        raise InputError(f"Step {name}: {verb} {wrong} `input`.")
-    if verb in ("load", "analyse") and step.get("using") is None:
-        raise InputError(f"Step {name}: say what to {verb} with `using`.")
-    using = step.get("using")
-    stray = isinstance(using, dict) and using.keys() != {"step"} and verb != "load"
-    if isinstance(using, int | float) or stray or (isinstance(using, list) and verb != "load"):
-        raise InputError(f"Step {name}: `using` cannot be {using!r}. Give a name, or {OFF}.")
-    if VERBS[verb] is None and verb != "load" and using is not None and not is_off(step):
-        raise InputError(f"Step {name}: {verb} takes no `using`.")
-    for key in step:
-        if not (isinstance(key, str) and key.isidentifier()):
-            raise InputError(f"Step {name}: {key!r} cannot be the name of an option.")
-    for other in needs(step):
-        if other not in names:
-            raise InputError(f"Step {name}: {unknown('step', other, names)}")
-
-
-def check_names(step: Step) -> None:
-    """Refuse an unknown plugin or option, without running anything."""
-    plugin = plugin_of(step)
-    if plugin is None:
-        return
-    known = list(plugin.declared())
-    if step["do"] == "fit":
-        known += ["theory", "shape", "model", *_public("FitSettings").declared()]
-    for name in options_of(step):
-        if name not in known:
-            if step["do"] == "fit" and name in registry().get("theory").declared():
-                raise InputError(f"{name} belongs in a step of its own, with `do: theory`.")
-            raise unknown(f"option of {plugin.key}", name, known)
-
-
-def check_used(steps: dict[str, Step]) -> None:
+def check_used(steps: Mapping[str, Step]) -> None:
     """Refuse a theory or shape that nothing takes, where a fit would quietly use the default."""
-    taken = {other for step in steps.values() for other in needs(step)}
+    taken = {other for step in steps.values() for other in step.needs}
     for name, step in steps.items():
-        role = step["do"]
-        if role not in ("theory", "shape") or name in taken or is_off(step):
+        if step.do not in ("theory", "shape") or name in taken or step.is_off:
             continue
-        users = ("fit", "compare") if role == "theory" else ("fit",)
+        users = ("fit", "compare") if step.do == "theory" else ("fit",)
         for user, other in steps.items():
-            if other["do"] in users and other.get(role, name) == name and not is_off(other):
+            if other.do in users and other.options.get(step.do, name) == name and not other.is_off:
                 raise InputError(
-                    f"No step uses the {role} {name!r}. Give step {user} the option "
-                    f"`{role}: {{step: {name}}}`, or remove {name}."
+                    f"No step uses the {step.do} {name!r}. Give step {user} the option "
+                    f"`{step.do}: {{step: {name}}}`, or remove {name}."
                 )
 
 
 def _public(name: str) -> Any:
     return getattr(importlib.import_module("pdfframe"), name)
-
-
-def arguments(step: Step, result_of: Callable[[str], Any]) -> tuple[list[Any], dict[str, Any]]:
-    """The positional and keyword arguments of the step's call."""
-    positional = [result_of(str(step["input"]))] if step.get("input") else []
-    if step.get("using") is not None:
-        positional.append(substitute(step["using"], result_of))
-    return positional, {k: substitute(v, result_of) for k, v in options_of(step).items()}
-
-
-def run_step(step: Step, results: dict[str, Any]) -> Any:
-    """Call the step's verb, given the results of the steps it needs."""
-    if is_off(step):
-        return next(iter(results.values()), None)
-    positional, options = arguments(step, results.__getitem__)
-    if step["do"] == "responses" and options:
-        raise InputError(f"responses takes no options, but got {', '.join(options)}.")
-    if step["do"] == "compare" and "pdfs" not in options:
-        raise InputError("compare needs `pdfs: {step: name}`.")
-    return _public(step["do"])(*positional, **options)

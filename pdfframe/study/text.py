@@ -16,7 +16,7 @@ from ..framework.errors import InputError, unknown
 from ..framework.files import atomic, check_fields, expanded, read_yaml, yaml_text
 from ..framework.kinds import check
 from ..framework.provenance import describe
-from .steps import OFF, Step, arguments, without_off
+from .steps import OFF, Step, without_off
 
 FORMAT_VERSION = 1
 _STEP_FIELDS = ("do", "input", "using")
@@ -70,7 +70,7 @@ def output_of(given: Any) -> tuple[str, dict[str, Any]]:
     return str(options.pop("step", None)), options
 
 
-def check_outputs(outputs: dict[str, Any], steps: dict[str, Step]) -> None:
+def check_outputs(outputs: dict[str, Any], steps: dict[str, Any]) -> None:
     """Refuse outputs that name no step, leave the folder of results or replace each other."""
     seen = set()
     for file, given in outputs.items():
@@ -100,7 +100,8 @@ def _plain(value: Any) -> Any:
 
 
 def as_yaml(title: str, steps: dict[str, Step], outputs: dict[str, Any]) -> str:
-    content = {"format": FORMAT_VERSION, "title": title, "steps": steps, "outputs": outputs}
+    written = {name: step.as_mapping() for name, step in steps.items()}
+    content = {"format": FORMAT_VERSION, "title": title, "steps": written, "outputs": outputs}
     return yaml_text(_plain({name: value for name, value in content.items() if value}))
 
 
@@ -120,7 +121,7 @@ def write(
         name = value.relative_to(folder).as_posix()
         return f"./{name}" if name in catalog().entries or name.lower() == OFF else name
 
-    steps = {name: {k: relative(v) for k, v in step.items()} for name, step in steps.items()}
+    steps = {name: step.mapped(relative) for name, step in steps.items()}
     with atomic(path, overwrite) as scratch:
         scratch.write_text(as_yaml(title, steps, outputs), encoding="utf-8")
 
@@ -146,19 +147,19 @@ def as_python(steps: dict[str, Step], outputs: dict[str, Any]) -> str:
         return f"pf.{verb}({', '.join(words + ([f'**{others!r}'] if others else []))})"
 
     lines = ["import pdfframe as pf", ""]
-    steps, passed = without_off(_plain(steps))
+    steps, passed = without_off({name: step.mapped(_plain) for name, step in steps.items()})
     variables |= {name: variables.get(other or "", _Code(None)) for name, other in passed.items()}
     for name, step in steps.items():
-        lines.append(f"{variables[name]} = {call(step['do'], *arguments(step, variables.get))}")
+        lines.append(f"{variables[name]} = {call(step.do, *step.arguments(variables.get))}")
     for file, given in _plain(outputs).items():
         name, options = output_of(given)
         lines.append(call("save", [variables[name], file], options))
     return "\n".join(lines) + "\n"
 
 
-def steps_behind(result: xr.Dataset) -> dict[str, Step]:
+def steps_behind(result: xr.Dataset) -> dict[str, dict[str, Any]]:
     """The steps in a result's provenance. A step that occurs twice becomes one."""
-    steps: dict[str, Step] = {}
+    steps: dict[str, dict[str, Any]] = {}
     names: dict[str, str] = {}
 
     def unfold(value: Any, name: str | None = None) -> Any:
