@@ -1,12 +1,13 @@
 """Fixtures for what a user's machine may lack. Under CI=true, any skip fails the run."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 import pdfframe as pf
+
+pytest_plugins = ["browsers"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,20 +37,6 @@ def reference(outside_data):
 @pytest.fixture(scope="session")
 def needs_hoppet():
     return pytest.importorskip("hoppet", reason="needs HOPPET")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Headless Chromium, driven by Playwright."""
-    executable = shutil.which("chromium") or shutil.which("google-chrome")
-    if executable is None:
-        pytest.skip("needs Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

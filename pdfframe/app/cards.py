@@ -8,7 +8,7 @@ from ..framework.kinds import kind_of
 from ..framework.option_text import settable
 from ..framework.verbs import view
 from ..framework.viewer import Link, Viewer
-from ..study.steps import Step, ancestors, arguments, needs, plugin_of
+from ..study.steps import Step, ancestors
 from .runner import State, message_of
 from .widgets import Text, error_text, flow, folded, shown_options
 
@@ -29,7 +29,7 @@ class Card:
 
     def __init__(self, step: Step, link: Link) -> None:
         self.step, self._link = step, link
-        self.kind = plugin_of(step)
+        self.kind = step.plugin
         self.title = self.kind.title or self.kind.key
         self.viewer: Viewer | None = None
         #: Whether the picture was that of the present results at the last `refresh`.
@@ -40,7 +40,7 @@ class Card:
 
     def applies(self, state: State) -> bool:
         """False once it is known that the viewer cannot show its step's result."""
-        source = self.step["input"]
+        source = self.step.input
         if source not in state.fresh and source not in state.previews:
             return source not in state.results or self._accepts(state.results[source])
         return self._accepts(state.previews.get(source, state.results.get(source)))
@@ -79,7 +79,7 @@ class Card:
         )
 
     def refresh(self, state: State) -> None:
-        needed, values = needs(self.step), {**state.results, **state.previews}
+        needed, values = self.step.needs, {**state.results, **state.previews}
         current = all(name in state.fresh or name in state.previews for name in needed)
         self.panel.visible, self.current = True, current
         if current or (self.viewer is None and all(name in values for name in needed)):
@@ -91,13 +91,17 @@ class Card:
         if self._inputs and all(inputs[name] is self._inputs[name] for name in inputs):
             return
         self._inputs = inputs
-        (data, *_), options = arguments(self.step, inputs.__getitem__)
+        (data, *_), options = self.step.arguments(inputs.__getitem__)
         try:
             if self.viewer is None:
                 self.viewer = view(data, self.kind, link=self._link, **options)
                 self._body.objects = [self.viewer.__panel__()]
             else:
-                linked = {name: v for name, v in options.items() if needs({name: self.step[name]})}
+                linked = {
+                    n: v
+                    for n, v in options.items()
+                    if Step("view", options={n: self.step.options[n]}).needs
+                }
                 self.viewer.param.update(data=data, **linked)
             self._error.show("")
             self._offer_options(self.viewer)
@@ -113,7 +117,7 @@ class Card:
             return
         self._choices, room = choices, _ALWAYS_SHOWN if self.kind.wide else 1
         first, rest = folded(
-            declared, viewer.options, self._change, self._error.show, self.step, room
+            declared, viewer.options, self._change, self._error.show, self.step.options, room
         )
         self._first.objects, self._rest.objects = first, [rest]
 
@@ -135,7 +139,7 @@ class Card:
         declared = settable(self.viewer.declared()).items()
         now = {name: getattr(self.viewer, name) for name, _ in declared}
         changed = [name for name, option in declared if now[name] != option.default]
-        return {**self.step, **{n: now[n] for n in now if n in changed or n in self.step}}
+        return self.step.changed({n: now[n] for n in now if n in changed or n in self.step.options})
 
     def close(self) -> None:
         if self.viewer is not None:

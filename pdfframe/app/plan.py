@@ -5,24 +5,24 @@ from typing import Any
 from ..framework.errors import InputError
 from ..framework.kinds import kind_of
 from ..framework.verbs import viewers_for
-from ..study.steps import Step, ancestors, is_off, needs, plugin_of
+from ..study.steps import Step, ancestors
 
 
 def split(steps: dict[str, Step]) -> tuple[dict[str, Step], dict[str, Step]]:
     """The steps that compute, and the views. The page gives all its views one link."""
     views = {
-        name: {key: value for key, value in step.items() if key != "link"}
+        name: step.without("link")
         for name, step in steps.items()
-        if step["do"] == "view" and not is_off(step)
+        if step.do == "view" and not step.is_off
     }
     for name, step in views.items():
-        if plugin_of(step) is None:
+        if step.plugin is None:
             raise InputError(f"Step {name}: on a page, a view must name its viewer with `using`.")
-    return {name: step for name, step in steps.items() if step["do"] != "view"}, views
+    return {name: step for name, step in steps.items() if step.do != "view"}, views
 
 
 def section_of(view: Step) -> str:
-    return str(getattr(plugin_of(view), "section", "More"))
+    return str(getattr(view.plugin, "section", "More"))
 
 
 def homes(work: dict[str, Step], views: dict[str, Step]) -> dict[str, str | None]:
@@ -32,16 +32,16 @@ def homes(work: dict[str, Step], views: dict[str, Step]) -> dict[str, str | None
     """
     sections: dict[str, set[str | None]] = {name: set() for name in work}
     for number, view in enumerate(views.values()):
-        for name in ancestors(work, needs(view)):
+        for name in ancestors(work, view.needs):
             sections[name].add(section_of(view) if number else None)
     return {name: found.pop() if len(found) == 1 else None for name, found in sections.items()}
 
 
 def without_pinned(line: list[str], work: dict[str, Step], views: dict[str, Step]) -> list[str]:
     """The main line, less the steps that only make a saved link's pinned fit."""
-    pinned = ancestors(work, [name for name, step in work.items() if step["do"] == "link"])
+    pinned = ancestors(work, [name for name, step in work.items() if step.do == "link"])
     others = [name for name in work if name not in pinned]
-    shown = ancestors(work, [*others, *(name for view in views.values() for name in needs(view))])
+    shown = ancestors(work, [*others, *(name for view in views.values() for name in view.needs)])
     return [name for name in line if name in shown]
 
 
@@ -49,12 +49,12 @@ def further_views(
     steps: dict[str, Step], results: dict[str, Any], views: dict[str, Step]
 ) -> dict[str, Step]:
     """A view for each viewer that `views` lacks, of the last fit or else result it can show."""
-    used = {plugin_of(view) for view in views.values()}
+    used = {view.plugin for view in views.values()}
     found: dict[str, Step] = {}
-    for name in sorted(steps, key=lambda name: steps[name]["do"] in ("fit", "compare")):
-        if not is_off(steps[name]) and kind_of(results.get(name)) not in (None, "view"):
+    for name in sorted(steps, key=lambda name: steps[name].do in ("fit", "compare")):
+        if not steps[name].is_off and kind_of(results.get(name)) not in (None, "view"):
             for viewer in viewers_for(results[name]):
                 if viewer not in used:
-                    view = {"do": "view", "input": name, "using": viewer.key}
+                    view = Step("view", name, viewer.key)
                     found[f"{viewer.key} view"] = view
-    return dict(sorted(found.items(), key=lambda item: plugin_of(item[1]).order))
+    return dict(sorted(found.items(), key=lambda item: item[1].plugin.order))

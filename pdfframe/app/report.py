@@ -16,7 +16,6 @@ from ..framework.progress import progress
 from ..framework.provenance import version_of
 from ..framework.viewer import Link, Viewer
 from ..study.graph import Study
-from ..study.steps import is_off, run_step
 from .plan import further_views
 
 REPORT_FILE = "report.html"
@@ -30,12 +29,12 @@ class Report(Viewer):
     study = Input(doc="The pf.Study.")
 
     def _views(self) -> list[Viewer]:
-        steps = self.study.steps
+        steps = self.study.graph
         results = {name: self.study[name] for name in steps}
         if views := [result for result in results.values() if kind_of(result) == "view"]:
             return list(dict.fromkeys(views))
         link, found = Link(), further_views(steps, results, {}).values()
-        return [run_step({**step, "link": link}, results) for step in found]
+        return [step.changed({"link": link}).run(results) for step in found]
 
     def plot(self) -> Any:
         def text(tag: str, words: str) -> Any:
@@ -43,8 +42,8 @@ class Report(Viewer):
             return pn.pane.HTML(markup, disable_math=True, sizing_mode="stretch_width")
 
         parts = [text("h1", self.study.title or self.title)]
-        for name, step in self.study.steps.items():
-            if not is_off(step) and kind_of(self.study[name]) == "fit":
+        for name, step in self.study.graph.items():
+            if not step.is_off and kind_of(self.study[name]) == "fit":
                 parts += [text("h2", name), text("pre", summary(self.study[name]))]
         for view in self._views():
             parts += [text("h2", view.title or view.key), view.__panel__()]
@@ -63,10 +62,10 @@ def run_and_report(study: Study, folder: Path, overwrite: bool) -> list[Path]:
         raise InputError(f"The name {REPORT_FILE} is kept for the report. Rename that output.")
     for file in (*study.outputs, REPORT_FILE):
         check_writable(folder / file, overwrite)
-    with progress("Running the study", len(study.steps) + 2) as report:
+    with progress("Running the study", len(study.graph) + 2) as report:
         for done, name in enumerate(study, 1):
             study[name]
             report(done)
         written = study.run(folder, overwrite)
-        report(len(study.steps) + 1)
+        report(len(study.graph) + 1)
         return [*written, save(Report(study=study), folder / REPORT_FILE, overwrite=overwrite)]

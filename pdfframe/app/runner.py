@@ -12,7 +12,7 @@ from ..framework.errors import Cancelled, PdfframeError
 from ..framework.kinds import MATRIX_KINDS, kind_of
 from ..framework.progress import Update, monitor
 from ..study.graph import Study
-from ..study.steps import OFF, Step, ancestors, is_off, needs, plugin_of
+from ..study.steps import OFF, Step, ancestors
 
 _REPORT_SECONDS = 0.3
 _PREVIEW_SECONDS = 0.8
@@ -121,30 +121,30 @@ class Runner:
     def _pass(self) -> None:
         with self._lock:
             asked, self._outdated = self.study.snapshot(), set()
-        study, wanted = asked.snapshot(), ancestors(asked.steps, self._wanted)
+        study, wanted = asked.snapshot(), ancestors(asked.graph, self._wanted)
         self._next_report = self._next_preview = time.monotonic() + _REPORT_SECONDS
-        self._draft = State(study.steps, self.state.results)
-        for name, step in asked.steps.items():
+        self._draft = State(study.graph, self.state.results)
+        for name, step in asked.graph.items():
             key, draft = asked.key(name), self._draft
             try:
-                source = step.get("input")
+                source = step.input
                 if source in draft.fresh and not _takes(step, draft.results[source]):
                     study.set(name, using=OFF)
-                    step, draft = study.steps[name], replace(draft, steps=study.steps)
-                elif source in draft.fresh and not is_off(step) and name in self._passed_on:
+                    step, draft = study.graph[name], replace(draft, steps=study.graph)
+                elif source in draft.fresh and not step.is_off and name in self._passed_on:
                     # It only handed on its input, which is no last result of its own.
                     results = {k: v for k, v in draft.results.items() if k != name}
                     draft = replace(draft, results=results)
-                if not draft.fresh.issuperset(needs(step)):
+                if not draft.fresh.issuperset(step.needs):
                     pass
                 elif key in self._failed:
                     draft = replace(draft, errors={**draft.errors, name: self._failed[key]})
                 elif self._held(step, key) and not study.ready(name):
                     draft = replace(draft, waiting=draft.waiting | {name})
-                elif name in wanted or study.ready(name) or is_off(step):
+                elif name in wanted or study.ready(name) or step.is_off:
                     results = {**draft.results, name: self._compute(study, name, key)}
                     draft = replace(draft, results=results, fresh=draft.fresh | {name})
-                    (self._passed_on.add if is_off(step) else self._passed_on.discard)(name)
+                    (self._passed_on.add if step.is_off else self._passed_on.discard)(name)
             except Cancelled:
                 raise
             except Exception as error:
@@ -162,7 +162,7 @@ class Runner:
             if self._changed.is_set() or self._closed:
                 raise Cancelled
             if not study.ready(name):
-                if _is_slow(study.steps[name]):
+                if _is_slow(study.graph[name]):
                     self._next_report = 0
                 self._on_progress(Update(f"Computing {name.replace('_', ' ')}", 0, None))
             return study[name]
@@ -192,10 +192,10 @@ class Runner:
 
 
 def _is_slow(step: Step) -> bool:
-    return getattr(plugin_of(step), "slow", False)
+    return getattr(step.plugin, "slow", False)
 
 
 def _takes(step: Step, source: Any) -> bool:
-    if step["do"] == "analyse" and not is_off(step):
-        return source is not None and plugin_of(step).accepts(source)
-    return is_off(step) or kind_of(source) in _TAKES[step["do"]]
+    if step.do == "analyse" and not step.is_off:
+        return source is not None and step.plugin.accepts(source)
+    return step.is_off or kind_of(source) in _TAKES[step.do]

@@ -8,7 +8,6 @@ import panel as pn
 import panel_material_ui as mui
 
 from ..study.graph import Study
-from ..study.steps import is_off, needs
 from .runner import State
 from .steering import has_controls
 from .tabs import title_of
@@ -25,8 +24,8 @@ class Sidebar:
     ) -> None:
         self._study, self._line, self._controls = study, line, controls
         self._ticks, self._sections = Ticks(study, complain), {}
-        steps = study.steps
-        steered = [n for n in line if steps[n]["do"] == "load" or has_controls(steps[n]["do"])]
+        steps = study.graph
+        steered = [n for n in line if steps[n].do == "load" or has_controls(steps[n].do)]
         for number, name in enumerate(steered):
             self._sections[name] = section = mui.Card(
                 title=html.escape(title_of(name)),
@@ -54,10 +53,10 @@ class Sidebar:
 
     def refresh(self, state: State) -> None:
         self._ticks.refresh(state, choosing_step(state, self._line))
-        asked = self._study.steps
-        used = {other for step in state.steps.values() for other in needs(step)}
+        asked = self._study.graph
+        used = {other for step in state.steps.values() for other in step.needs}
         for name, section in self._sections.items():
             step = state.steps.get(name, asked[name])
-            bypassed = is_off(step) and not is_off(asked[name])
-            idle = step["do"] in ("theory", "shape") and name not in used
+            bypassed = step.is_off and not asked[name].is_off
+            idle = step.do in ("theory", "shape") and name not in used
             section.visible = not (bypassed or idle)

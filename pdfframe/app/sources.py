@@ -19,7 +19,7 @@ from ..framework.kinds import SCHEMAS
 from ..framework.option_text import as_text
 from ..framework.registry import registry
 from ..study.graph import Study
-from ..study.steps import OFF, Step, ancestors, is_off, needs
+from ..study.steps import OFF, Step, ancestors
 from .runner import message_of
 from .ticks import CHOOSING_VERBS
 from .widgets import FIELD, choice, flow
@@ -53,12 +53,12 @@ class SourceControls:
 
     def __init__(self, study: Study, name: str, is_input: bool, complain: Callable) -> None:
         self._study, self._name, self._complain = study, name, complain
-        step, entries = study.steps[name], catalog().entries
-        self._current = as_text(step["using"])
+        step, entries = study.graph[name], catalog().entries
+        self._current = as_text(step.using)
         own = entries[self._current].kind if self._current in entries else "pdfs"
         data_kinds = [kind for kind in SCHEMAS if kind not in ("pdfs", "tour", "analysis")]
-        self._kinds = data_kinds if is_input and not is_off(step) else [own]
-        self._names = [OFF] if is_off(step) else []
+        self._kinds = data_kinds if is_input and not step.is_off else [own]
+        self._names = [OFF] if step.is_off else []
         self._names += [key for key, entry in entries.items() if entry.kind in (*self._kinds, "")]
         for reader in registry().plugins("reader").values():
             if reader.kind in self._kinds:
@@ -101,11 +101,11 @@ class SourceControls:
 
     def _cleared(self) -> dict[str, Step | None]:
         """The later steps, without their choices of points, which other data would not have."""
-        steps = self._study.steps
+        steps = self._study.graph
         return {
-            name: {key: value for key, value in step.items() if key not in _ABOUT_POINTS}
+            name: step.without(*_ABOUT_POINTS)
             for name, step in steps.items()
-            if step["do"] in CHOOSING_VERBS and self._name in ancestors(steps, needs(step))
+            if step.do in CHOOSING_VERBS and self._name in ancestors(steps, step.needs)
         }
 
     async def _receive(self, event: Any) -> None:
@@ -137,6 +137,6 @@ class SourceControls:
             raise InputError(f"{name} holds {data.attrs['kind']}, and this place takes {wanted}.")
         if not self._adding.value:
             return name, data, name
-        present = study.steps[self._name]["using"]
+        present = study.graph[self._name].using
         using = [*(present if isinstance(present, list) else [present]), name]
         return as_text(using), load([study[self._name], data]), using

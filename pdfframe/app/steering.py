@@ -9,7 +9,7 @@ from ..framework.errors import InputError
 from ..framework.option_text import settable
 from ..framework.registry import registry
 from ..study.graph import Study
-from ..study.steps import OFF, VERBS, needs, options_of, plugin_of
+from ..study.steps import OFF, VERBS, Step
 from .widgets import choice, fields, flow, folded
 
 _IN_A_ROW = 3
@@ -28,19 +28,19 @@ class StepControls:
     ) -> None:
         self._study, self._name, self._complain = study, name, complain
         self._in_one_row = in_one_row
-        step = study.steps[name]
-        role, self._selector = VERBS[step["do"]], []
+        step = study.graph[name]
+        role, self._selector = VERBS[step.do], []
         if role and role != "analysis":
             keys = [*([OFF] if role == "reducer" else []), *registry().plugins(role)]
-            current = getattr(plugin_of(step), "key", OFF)
+            current = getattr(step.plugin, "key", OFF)
             offered = list(dict.fromkeys([*keys, current]))
             self._selector = [choice(role.capitalize(), offered, current, self._switch)]
-        self._plugin = plugin_of(step)
+        self._plugin = step.plugin
         self.panel = flow(*self._widgets())
         study.watch(lambda _: self._follow())
 
     def _follow(self) -> None:
-        plugin = plugin_of(self._study.steps[self._name])
+        plugin = self._study.graph[self._name].plugin
         if plugin is not self._plugin:
             self._plugin = plugin
             for selector in self._selector:
@@ -48,44 +48,46 @@ class StepControls:
             self.panel.objects = self._widgets()
 
     def _widgets(self) -> list[Any]:
-        step = self._study.steps[self._name]
-        plugin, settings = plugin_of(step), _SETTINGS.get(step["do"])
+        step = self._study.graph[self._name]
+        plugin, settings = step.plugin, _SETTINGS.get(step.do)
         declared = settings.declared() if settings else {}
         declared = {
             name: option for name, option in declared.items() if name not in Cuts.declared()
         }
         declared |= plugin.declared() if plugin else {}
-        if step["do"] == "shape":
+        if step.do == "shape":
             how = self._values, self._change, self._complain
             first, rest = folded(declared, *how, (), 0, "Starting values")
             return [*self._selector, *first, rest]
         if not self._in_one_row:
-            return [*self._selector, *fields(declared, step, self._change, self._complain)]
+            return [*self._selector, *fields(declared, step.options, self._change, self._complain)]
         room = _IN_A_ROW - 2 * len(self._selector)
-        first, rest = folded(declared, self._values, self._change, self._complain, step, room)
+        first, rest = folded(
+            declared, self._values, self._change, self._complain, step.options, room
+        )
         return [*self._selector, *first, rest]
 
     def _values(self) -> dict[str, Any]:
-        return self._study.steps[self._name]
+        return dict(self._study.graph[self._name].options)
 
     def _change(self, option: str, value: Any) -> None:
-        if self._values()["do"] == "analyse":
+        if self._study.graph[self._name].do == "analyse":
             _refuse_inputs(value)
         self._study.set(self._name, **{option: value})
 
     def _switch(self, key: str) -> None:
-        step = self._study.steps[self._name]
-        old, new = plugin_of(step), plugin_of({**step, "using": key})
+        step = self._study.graph[self._name]
+        old, new = step.plugin, step.changed({"using": key}).plugin
         if new is old:
             return
-        for option, value in options_of(step).items():
+        for option, value in step.options.items():
             if old and option in old.declared() and not _suits(new, option, value):
-                del step[option]
-        changes: dict[str, Any] = {self._name: {**step, "using": key}}
-        for name in needs({"shape": step.get("shape")}):
+                step = step.without(option)
+        changes: dict[str, Any] = {self._name: step.changed({"using": key})}
+        for name in Step("fit", options={"shape": step.options.get("shape")}).needs:
             # A shape that the user has not chosen is the fitter's own.
-            shape = self._study.steps[name]
-            if plugin_of(shape) is registry().get("shape", old.shape) and not options_of(shape):
+            shape = self._study.graph[name]
+            if shape.plugin is registry().get("shape", old.shape) and not shape.options:
                 changes[name] = {"do": "shape", "using": registry().get("shape", new.shape).key}
         self._study.update(changes)
 

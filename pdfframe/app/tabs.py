@@ -7,7 +7,7 @@ import panel as pn
 import panel_material_ui as mui
 
 from ..framework.viewer import Link
-from ..study.steps import Step, ancestors, is_off, needs
+from ..study.steps import Step, ancestors
 from .cards import Card
 from .plan import further_views, section_of
 from .runner import Runner, State
@@ -41,7 +41,7 @@ class Tabs:
     def _ask(self) -> None:
         line = [name for name, home in self._homes.items() if home is None]
         open_cards = [card for card in self.cards.values() if section_of(card.step) == self.active]
-        self._runner.want([*line, *(name for card in open_cards for name in needs(card.step))])
+        self._runner.want([*line, *(name for card in open_cards for name in card.step.needs)])
 
     def _on_click(self, index: int | None) -> None:
         if index is not None and index < len(self._sections):
@@ -106,7 +106,7 @@ class Tabs:
     def _behind(self, card: Card) -> list[str]:
         own = {name for name, home in self._homes.items() if home == self.active}
         return [
-            name for name in ancestors(self._runner.study.steps, needs(card.step)) if name in own
+            name for name in ancestors(self._runner.study.graph, card.step.needs) if name in own
         ]
 
     def drawn(self) -> list[Card]:
@@ -145,7 +145,7 @@ class _Strip:
 
     def refresh(self, state: State) -> Any:
         step = state.steps.get(self._name)
-        bypassed = step is not None and is_off(step) and not is_off(self._study.steps[self._name])
+        bypassed = step is not None and step.is_off and not self._study.graph[self._name].is_off
         self._run.visible = self._name in state.waiting
         self._error.show(state.errors.get(self._name, ""))
         useful = self._has_controls or self._run.visible or self._error.pane.visible
@@ -154,9 +154,9 @@ class _Strip:
 
     def _is_spare(self, state: State) -> bool:
         """A load that is off, and that only analyses take, shows when one of them fails."""
-        steps = self._study.steps
-        users = [name for name, step in steps.items() if self._name in needs(step)]
-        unset = steps[self._name]["do"] == "load" and is_off(steps[self._name])
+        steps = self._study.graph
+        users = [name for name, step in steps.items() if self._name in step.needs]
+        unset = steps[self._name].do == "load" and steps[self._name].is_off
         return unset and bool(users) and state.errors.keys().isdisjoint(users)
 
 

@@ -10,7 +10,6 @@ from ..datasets.measurements import Cuts
 from ..fitting.settings import DataSettings
 from ..framework.errors import InputError
 from ..study.graph import Study
-from ..study.steps import is_off
 from .runner import State
 from .widgets import WIDE_FIELD, fields, flow, several
 
@@ -22,9 +21,9 @@ _MOST_TICKS = 100
 def choosing_step(state: State, among: list[str]) -> str | None:
     """The first fit, comparison or cut that is on and has its input."""
     for name in among:
-        step = state.steps.get(name, {})
-        if step.get("do") in CHOOSING_VERBS and not is_off(step):
-            return name if step["input"] in state.fresh else None
+        step = state.steps.get(name)
+        if step and step.do in CHOOSING_VERBS and not step.is_off:
+            return name if step.input in state.fresh else None
     return None
 
 
@@ -39,22 +38,25 @@ class Ticks:
             self.panel.visible = state.progress is not None or bool(state.errors)
             return
         self.panel.visible = True
-        step = self._study.steps[name]
-        data = state.results[step["input"]]
+        step = self._study.graph[name]
+        data = state.results[step.input]
         if name == self._shown[0] and data is self._shown[1]:
             return
         self._shown = name, data
         widgets = self._ticks(name, data) if "experiment" in data.variables else []
         if {"x", "q2"} <= data.variables.keys():
-            declared = (Cuts if step["do"] == "cut" else DataSettings).declared()
+            declared = (Cuts if step.do == "cut" else DataSettings).declared()
             cuts = {key: declared[key] for key in ("q2_min", "w2_min")}
             widgets += fields(
-                cuts, step, lambda key, value: self._study.set(name, **{key: value}), self._complain
+                cuts,
+                step.options,
+                lambda key, value: self._study.set(name, **{key: value}),
+                self._complain,
             )
         self.panel.objects = widgets
 
     def _ticks(self, name: str, data: Any) -> list[Any]:
-        step = self._study.steps[name]
+        step = self._study.graph[name]
         experiments, datasets = (
             data[label].values.astype(str) if label in data.variables else np.array([])
             for label in ("experiment", "dataset")
@@ -63,7 +65,9 @@ class Ticks:
         if len(offered) > _MOST_TICKS:
             return []
         try:
-            kept = Cuts(**{key: step.get(key, []) for key in ("include", "exclude")}).keeps(data)
+            kept = Cuts(**{key: step.options.get(key, []) for key in ("include", "exclude")}).keeps(
+                data
+            )
         except InputError:
             kept = np.ones(len(experiments), bool)
         on = set(experiments[kept].tolist())
@@ -80,10 +84,9 @@ class Ticks:
         left_out.visible = finer
 
         def change(_: Any) -> None:
-            now = self._study.steps[name]
-            now.pop("include", None)
+            now = self._study.graph[name].without("include")
             unticked = [each for each in offered if each not in ticks.value]
-            self._study.update({name: {**now, "exclude": [*unticked, *left_out.value]}})
+            self._study.update({name: now.changed({"exclude": [*unticked, *left_out.value]})})
 
         for widget in ticks, left_out:
             widget.param.watch(change, "value")

@@ -12,7 +12,7 @@ from ..fitting.summary import headline
 from ..framework.kinds import kind_of
 from ..framework.viewer import Link
 from ..study.graph import Study
-from ..study.steps import Step, ancestors, is_off, needs, rewired, without_off
+from ..study.steps import Step, ancestors, without_off
 from .plan import homes, section_of, split, without_pinned
 from .runner import Runner, State
 from .saving import SaveDialog
@@ -40,11 +40,11 @@ class Workbench:
     """Works on a copy of the study, so that visitors share nothing."""
 
     def __init__(self, opened: Study) -> None:
-        work, self._views = split(opened.steps)
+        work, self._views = split(opened.graph)
         self.study, self.link = opened.copy(work), Link()
         self._homes = homes(work, self._views)
         self._line = [name for name, home in self._homes.items() if home is None]
-        self._links = [name for name, step in work.items() if step["do"] == "link"]
+        self._links = [name for name, step in work.items() if step.do == "link"]
         self._document, self._due, self._complaint = pn.state.curdoc, False, ""
         #: The last state in which the whole main line was up to date.
         self._complete = State()
@@ -85,8 +85,8 @@ class Workbench:
 
     def _on_change(self, changed: set[str]) -> None:
         self._complain("")
-        steps = self.study.steps
-        if any(steps[name]["do"] == "load" for name in changed.intersection(self._line)):
+        steps = self.study.graph
+        if any(steps[name].do == "load" for name in changed.intersection(self._line)):
             # In other data, the same identities mean other points.
             self.link.selection = []
         if self._served:
@@ -117,11 +117,11 @@ class Workbench:
         )
 
     def _controls(self, name: str) -> Any:
-        steps = {**self.study.steps, **self._views}
-        if steps[name]["do"] == "load":
-            is_input = any(step.get("input") == name for step in steps.values())
+        steps = {**self.study.graph, **self._views}
+        if steps[name].do == "load":
+            is_input = any(step.input == name for step in steps.values())
             return SourceControls(self.study, name, is_input, self._complain).panel
-        if has_controls(steps[name]["do"]):
+        if has_controls(steps[name].do):
             return StepControls(self.study, name, self._complain, name not in self._line).panel
         return None
 
@@ -168,7 +168,7 @@ class Workbench:
             selection=saved.selection, pinned=saved.pinned, colours=saved.colours
         )
         self._actions.pinned_steps = {
-            other: state.steps[other] for other in ancestors(state.steps, needs(state.steps[name]))
+            other: state.steps[other] for other in ancestors(state.steps, state.steps[name].needs)
         }
 
     def _show_status(self, state: State) -> None:
@@ -200,7 +200,7 @@ class Workbench:
             for name, card in self.tabs.cards.items()
             if state.steps
             and card.applies(state)
-            and blocked.isdisjoint(ancestors(state.steps, needs(card.step)))
+            and blocked.isdisjoint(ancestors(state.steps, card.step.needs))
         }
 
     def _shown_state(self) -> State:
@@ -211,14 +211,16 @@ class Workbench:
     def _study_of(self, state: State) -> Study:
         """The study that makes what the page shows, views and their options included."""
         views = self._views_in(state)
-        shown = ancestors(state.steps, [name for view in views.values() for name in needs(view)])
+        shown = ancestors(state.steps, [name for view in views.values() for name in view.needs])
         steps, passed = without_off({name: state.steps[name] for name in shown})
         link: dict[str, Any] = {"do": "link", "selection": self.link.selection}
         link["colours"] = {k: dict(v) for k, v in self.link.colours.items() if len(v) <= 100}
         if pinned := self._actions.pinned_steps:
             link["pinned"] = {"step": list(pinned)[-1]}
-        linked = {n: {**rewired(v, passed), "link": {"step": "link"}} for n, v in views.items()}
-        outputs = {f"{name}.nc": name for name in steps if steps[name]["do"] == "fit"}
+        linked = {
+            n: v.rewired(passed).changed({"link": {"step": "link"}}) for n, v in views.items()
+        }
+        outputs = {f"{name}.nc": name for name in steps if steps[name].do == "fit"}
         return Study({**steps, **pinned, "link": link, **linked}, self.study.title, outputs)
 
     def _savable(self) -> dict[str, Any]:
@@ -230,7 +232,7 @@ class Workbench:
         results = {
             name: state.results[name]
             for name, step in state.steps.items()
-            if name in state.fresh and not is_off(step) and kind_of(state.results[name])
+            if name in state.fresh and not step.is_off and kind_of(state.results[name])
         }
         things |= {f"Result{old}: {name}": result for name, result in results.items()}
         for name in self._line if self.link.selection else ():

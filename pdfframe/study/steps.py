@@ -54,6 +54,10 @@ class Step:
         own = {name: options.pop(name) for name in ("do", "input", "using") if name in fields}
         return replace(self, **own, options=options)
 
+    def without(self, *options: str) -> "Step":
+        """With these options back at their defaults."""
+        return replace(self, options={k: v for k, v in self.options.items() if k not in options})
+
     def as_mapping(self) -> dict[str, Any]:
         """As a study file has it."""
         own = {"do": self.do, "input": self.input, "using": self.using}

@@ -59,7 +59,7 @@ def factor(runner, state=None):
 
 
 def test_a_step_that_cannot_take_its_input_is_passed_by(runner):
-    assert runner.state.steps["fit"]["using"] == "none"
+    assert runner.state.steps["fit"].using == "none"
     assert "using" not in runner.study.steps["fit"]
 
 

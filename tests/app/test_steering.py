@@ -31,12 +31,14 @@ def test_a_path_or_nonsense_is_refused_and_the_field_goes_back(analysis, option,
 
 def test_the_steps_of_a_saved_pin_get_no_controls():
     work, views = split(
-        {
-            "data": {"do": "load", "using": "hera"},
-            "fit": {"do": "fit", "input": "data"},
-            "old": {"do": "fit", "input": "data", "q2_min": 10},
-            "link": {"do": "link", "pinned": {"step": "old"}},
-            "view": {"do": "view", "input": "fit", "using": "pdfs", "link": {"step": "link"}},
-        }
+        pf.Study(
+            {
+                "data": {"do": "load", "using": "hera"},
+                "fit": {"do": "fit", "input": "data"},
+                "old": {"do": "fit", "input": "data", "q2_min": 10},
+                "link": {"do": "link", "pinned": {"step": "old"}},
+                "view": {"do": "view", "input": "fit", "using": "pdfs", "link": {"step": "link"}},
+            }
+        ).graph
     )
     assert without_pinned(list(work), work, views) == ["data", "fit"]
