@@ -1,7 +1,10 @@
 """Principal components (Cook, Laa and Valencia, EPJC 78, 742, section 3.1.1)."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from typing import Any
 
 import numpy as np
 import param
@@ -12,8 +15,11 @@ import pdfframe as pf
 from .projections import loadings, projection
 from .subsets import members
 
-_BLOCK_ROWS = 4096
-_WORTH_THREADS = 5_000_000
+_BLOCK_NUMBERS = 500_000
+_BLOCKS_A_THREAD = 4
+_LARGE = 50_000
+#: From this many columns on, BLAS's own threads help.
+_WORTH_THREADS = 500
 
 
 def principal_axes(values: pf.Array, precise: bool = False) -> tuple[pf.Array, pf.Array, pf.Array]:
@@ -24,16 +30,20 @@ def principal_axes(values: pf.Array, precise: bool = False) -> tuple[pf.Array, p
     """
     rows, columns = values.shape
     origin = _origin(values)
-    sums, products = np.zeros(columns), 0
     by_covariance = not precise and rows >= 10 * columns
-    for block in _blocks(values, origin):
-        sums += np.ones(len(block)) @ block
-        products += block.T @ block if by_covariance else 0
+
+    def moments(part: slice) -> tuple[pf.Array, Any]:
+        block = _shifted(values[part], origin)
+        return np.ones(len(block)) @ block, block.T @ block if by_covariance else 0
+
+    sums, products = map(sum, zip(*_by_blocks(moments, values), strict=True))
     mean = origin + sums / rows
+    if not np.isfinite(mean).all():
+        raise pf.InputError("Principal components need finite numbers.")
     if by_covariance:
         squares, axes = np.linalg.eigh(products - np.outer(sums, sums / rows))
         return mean, squares[::-1].clip(0) / (rows - 1), axes[:, ::-1]
-    triangles = [np.linalg.qr(block, mode="r") for block in _blocks(values, mean)]
+    triangles = _by_blocks(lambda part: np.linalg.qr(values[part] - mean, mode="r"), values)
     _, singular, transposed = np.linalg.svd(np.concatenate(triangles), full_matrices=False)
     return mean, singular**2 / max(rows - 1, 1), transposed.T
 
@@ -41,9 +51,15 @@ def principal_axes(values: pf.Array, precise: bool = False) -> tuple[pf.Array, p
 def project(values: pf.Array, mean: pf.Array, weights: pf.Array) -> pf.Array:
     """(values − mean) @ weights, without a centred copy of the whole table."""
     origin, weights = _origin(values), np.ascontiguousarray(weights)
-    scores = np.concatenate([block @ weights for block in _blocks(values, origin)])
-    scores -= (mean - origin) @ weights
-    return scores
+    centre = (mean - origin) @ weights
+    # Stored by columns, since NumPy is slow along rows of a few numbers.
+    scores = np.empty((weights.shape[1], len(values)))
+
+    def fill(part: slice) -> None:
+        np.subtract((_shifted(values[part], origin) @ weights).T, centre[:, None], scores[:, part])
+
+    _by_blocks(fill, values)
+    return scores.T
 
 
 def _origin(values: pf.Array) -> pf.Array:
@@ -53,10 +69,19 @@ def _origin(values: pf.Array) -> pf.Array:
     return some[0] if far else np.zeros(values.shape[1])
 
 
-def _blocks(values: pf.Array, origin: pf.Array) -> Iterator[pf.Array]:
-    for first in range(0, len(values), _BLOCK_ROWS):
-        block = values[first : first + _BLOCK_ROWS].astype(float, copy=False)
-        yield block - origin if origin.any() else block
+def _shifted(block: pf.Array, origin: pf.Array) -> pf.Array:
+    return block - origin if origin.any() else block.astype(float, copy=False)
+
+
+def _by_blocks(work: Callable[[slice], Any], values: pf.Array) -> list[Any]:
+    """`work(rows)` for each block in order. BLAS's own threads gain little on so narrow a table."""
+    size = max(_BLOCK_NUMBERS // values.shape[1], 16 * values.shape[1])
+    parts = [slice(first, first + size) for first in range(0, len(values), size)]
+    threads = min(os.cpu_count() or 1, len(parts) // _BLOCKS_A_THREAD)
+    if threads < 2:
+        return list(map(work, parts))
+    with pf.one_thread(), ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, parts))
 
 
 def orientation(scores: pf.Array, axes: pf.Array) -> pf.Array:
@@ -65,8 +90,8 @@ def orientation(scores: pf.Array, axes: pf.Array) -> pf.Array:
     Loadings alone would not do: the two directions of an eigenvector load almost equally with
     opposite signs, and a refit may swap them.
     """
-    tail = np.einsum("ij,ij->j", scores, np.abs(scores))
-    lopsided = np.abs(tail) > 1e-9 * np.einsum("ij,ij->j", scores, scores)
+    tail = np.array([column @ np.abs(column) for column in scores.T])
+    lopsided = np.abs(tail) > 1e-9 * np.vecdot(scores.T, scores.T)
     largest = axes[np.abs(axes).round(9).argmax(axis=0), np.arange(axes.shape[1])]
     return np.sign(np.where(lopsided, tail, largest))
 
@@ -91,10 +116,12 @@ class Pca(pf.Reducer):
     align = pf.Input(doc="An earlier projection, whose signs to follow on the points they share.")
 
     def reduce(self, data: xr.Dataset) -> xr.Dataset:
-        numbers = pf.matrix(data)
+        # The mean shows whether its points are finite, which spares a large table one pass.
+        spared = data.sizes["point"] > _LARGE and not self.fit_on
+        numbers = data[pf.matrix(data.isel(point=slice(1))).name] if spared else pf.matrix(data)
         chosen = members(data, self.fit_on, self.by) if self.fit_on else slice(None)
         fitted = numbers.values[chosen]
-        with pf.one_thread() if fitted.size < _WORTH_THREADS else nullcontext():
+        with pf.one_thread() if fitted.shape[1] < _WORTH_THREADS else nullcontext():
             mean, variances, axes = principal_axes(fitted)
             if not variances.any():
                 raise pf.InputError("Principal components need at least two different points.")
@@ -102,10 +129,11 @@ class Pca(pf.Reducer):
             count = min(self.n_components, len(spectrum))
             axes = axes[:, :count]
             scores = project(numbers.values, mean, axes)
-        signs = orientation(scores[chosen], axes)
+            signs = orientation(scores[chosen], axes)
         if self.align is not None:
             signs *= self._following(data, scores * signs)
-        scores *= signs
+        for flipped in np.flatnonzero(signs < 0):
+            scores[:, flipped] *= -1
         return projection(
             data,
             scores,

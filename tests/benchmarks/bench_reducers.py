@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 from minisom import MiniSom
 from scipy.spatial.distance import pdist, squareform
-from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE, trustworthiness
 from timing import best, report
 
@@ -32,12 +31,6 @@ def made_up(data, count):
     values += rng.normal(0, 0.05, values.shape)
     coords = {"point": np.arange(count), "feature": data["direction"].values}
     return pf.make("table", {"features": (("point", "feature"), values)}, coords)
-
-
-def pca(data):
-    values = pf.matrix(data).values
-    ours, peer = best(lambda: pf.reduce(data), 3), best(lambda: PCA(6).fit_transform(values), 3)
-    report(f"PCA, {len(values):,} points", ours, "scikit-learn", peer)
 
 
 def tsne(data):
@@ -86,8 +79,6 @@ def reciprocated(data, large):
 def main(count):
     data = pf.load("pdfsense-ct14")
     large = made_up(data, count)
-    pca(data)
-    pca(large)
     tsne(data)
     som(data, 1)
     som(data, 2, final_radius=0.62)

@@ -19,6 +19,16 @@ def test_agrees_with_scikit_learn(shape):
     np.testing.assert_allclose(result["spectrum"], peer.explained_variance_ratio_[: shape[0] - 1])
 
 
+def test_a_table_of_many_blocks_agrees_too_and_must_be_finite():
+    values = cloud(110_000, 40)
+    result, peer = pf.reduce(table(values)), PCA(6).fit(values)
+    np.testing.assert_allclose(abs(result["score"]), abs(peer.transform(values)), 0, 1e-8)
+    np.testing.assert_allclose(result["variance_fraction"], peer.explained_variance_ratio_, 1e-12)
+    values[70_001, 3] = np.nan
+    with pytest.raises(pf.InputError, match="finite"):
+        pf.create("reducer", "pca").reduce(table(values))
+
+
 def test_a_far_origin_costs_no_accuracy():
     values = cloud(500)
     near, far = (pf.reduce(table(values + shift))["score"] for shift in (0, 1e8))
