@@ -9,6 +9,7 @@ import xarray as xr
 import pdfframe as pf
 
 from .geodesics import orthonormal
+from .observables import along_points, sensitive_plane, sensitivity_to
 
 #: Enough for a basis typed with three decimals.
 ORTHONORMAL_TOLERANCE = 3e-3
@@ -67,8 +68,17 @@ class BasisTour(pf.Tour):
     dimension = param.Integer(2, bounds=(1, None), doc="The number of axes of each projection.")
     start = pf.Input(
         doc="The first basis: names of components, an orthonormal (component, axis) array, or a "
-        "tour to go on from. It sets the dimension. By default, the first components."
+        "tour to go on from, each of which sets the dimension; or a sensitivity, for the plane "
+        "that best shows it. By default, the first components."
     )
+    observable = param.String(
+        "",
+        label="Start from observable",
+        doc="Start from the plane that best shows what bears on this observable, such as g or d/u.",
+    )
+    x = param.Number(0.01, bounds=(1e-9, 1), label="at x", doc="The observable's x.")
+    q = param.Number(10.0, bounds=(0.5, 1e5), label="and Q (GeV)", doc="The observable's scale.")
+    pdfs = pf.Input(doc="For an observable: the fit that the data stem from.")
 
     def bases(self, start: pf.Array, components: pf.Array, data: xr.Dataset) -> pf.Array:
         """The (frame, component, axis) path."""
@@ -77,12 +87,15 @@ class BasisTour(pf.Tour):
     def first_basis(self, components: pf.Array) -> pf.Array:
         if self.start is not None:
             return self.checked(self.start, components, "The start")
+        return np.eye(len(components), self._axes(components))
+
+    def _axes(self, components: pf.Array) -> int:
         if self.dimension > len(components):
             raise pf.InputError(
                 f"A tour of dimension {self.dimension} needs as many components, and the data "
                 f"have {len(components)}."
             )
-        return np.eye(len(components), self.dimension)
+        return self.dimension
 
     def checked(self, given: Any, components: pf.Array, what: str) -> pf.Array:
         basis = as_basis(given, components, what)
@@ -94,10 +107,27 @@ class BasisTour(pf.Tour):
 
     def path(self, data: xr.Dataset) -> xr.Dataset:
         components = data[pf.matrix(data.isel(point=slice(1))).dims[1]].values
+        variables: dict[str, Any] = {}
+        coords, attrs = {"component": components}, {}
         with pf.one_thread():
-            bases = self.bases(self.first_basis(components), components, data)
-        variables = {"basis": (("frame", "component", "axis"), bases)}
-        return pf.make("tour", variables, {"component": components})
+            if (analysis := self._sensitivity(data)) is None:
+                start = self.first_basis(components)
+            else:
+                values, axes = along_points(analysis, data), self._axes(components)
+                start, shown = sensitive_plane(pf.matrix(data).values, values, axes)
+                variables["sensitivity"], coords["point"] = ("point", values), data["point"].values
+                attrs = {"observable": analysis.attrs.get("observable", ""), "r_squared": shown}
+            bases = self.bases(start, components, data)
+        variables["basis"] = ("frame", "component", "axis"), bases
+        return pf.make("tour", variables, coords, **attrs)
+
+    def _sensitivity(self, data: xr.Dataset) -> xr.Dataset | None:
+        """The analysis whose plane is the start, if there is one."""
+        if not self.observable.strip():
+            return self.start if pf.kind_of(self.start) == "analysis" else None
+        if self.start is not None:
+            raise pf.InputError("A tour takes a start or an observable, not both.")
+        return sensitivity_to(data, self.pdfs, observable=self.observable, x=self.x, q=self.q)
 
 
 class MovingTour(BasisTour):

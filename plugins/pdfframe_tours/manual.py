@@ -9,7 +9,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .bases import BasisTour, MovingTour, check_size, position_of
+from .bases import ORTHONORMAL_TOLERANCE, BasisTour, MovingTour, check_size, position_of
 from .geodesics import orthonormal, through, unit
 
 _NEGLIGIBLE = 1e-6
@@ -67,6 +67,16 @@ class Manual(BasisTour):
         to = self.to or [0] * start.shape[1]
         if len(to) != start.shape[1] or not all(isinstance(n, Real) and isfinite(n) for n in to):
             raise pf.InputError(f"`to` must be {start.shape[1]} finite numbers, not {self.to}.")
+        length = float(np.linalg.norm(to))
+        if length > 1 + ORTHONORMAL_TOLERANCE:
+            raise pf.InputError(
+                f"An axis cannot reach {to}: that is {length:.4g} from the centre, not within 1."
+            )
+        if self.to and len(start) == len(to) and length < 1 - ORTHONORMAL_TOLERANCE:
+            raise pf.InputError(
+                f"With as many axes as components, an axis can only turn. It stays 1 from the "
+                f"centre, and {to} is {length:.4g} from it."
+            )
         return drag(start, _row(self.component, components), np.array(to))[None]
 
 

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import param
 import xarray as xr
 
 import pdfframe as pf
@@ -30,8 +31,10 @@ class Planned(MovingTour):
 
     key = "planned"
 
-    targets = pf.Input(
-        doc="A list of bases, each given as `start` is. Without a start, the first is the start."
+    targets = param.List(
+        [],
+        doc="The planes to visit, such as [PC1, PC2], [PC3, PC4]. In Python, any bases. "
+        "Without a start, the first is the start.",
     )
 
     def first_basis(self, components: pf.Array) -> pf.Array:
@@ -40,9 +43,9 @@ class Planned(MovingTour):
         return super().first_basis(components)
 
     def _given(self) -> Any:
-        if not isinstance(self.targets, list | tuple | np.ndarray) or not len(self.targets):
+        if not self.targets:
             raise pf.InputError(
-                "A planned tour needs a list of targets, such as [['PC1', 'PC2'], ['PC3', 'PC4']]."
+                "A planned tour needs a list of targets, such as [PC1, PC2], [PC3, PC4]."
             )
         return self.targets
 

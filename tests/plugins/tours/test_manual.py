@@ -45,6 +45,15 @@ def test_the_manual_plugin_gives_the_one_new_frame():
             pf.tour(DATA, "manual", to=bad)
 
 
+def test_a_position_out_of_reach_is_refused():
+    with pytest.raises(pf.InputError, match=r"1\.273 from the centre"):
+        pf.tour(DATA, "manual", to=[0.9, 0.9])
+    with pytest.raises(pf.InputError, match="can only turn"):
+        pf.tour(table(cloud(9, 2)), "manual", to=[0.3, 0.4])
+    rim = pf.tour(DATA, "manual", to=[0.708, 0.708])["basis"][0, 0]
+    np.testing.assert_allclose(rim, np.sqrt(0.5))
+
+
 @pytest.mark.parametrize("start", [np.eye(6, 2), *(random_basis(6, d, d) for d in (1, 2, 3))])
 def test_radial_takes_a_component_straight_out_and_back(start):
     bases = pf.tour(DATA, "radial", start=start, component="v2", step=0.002)["basis"].values

@@ -1,0 +1,1 @@
+"""What directions and clusters in the space of responses say about the PDFs."""
