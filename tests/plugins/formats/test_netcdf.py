@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -7,6 +10,7 @@ import xarray as xr
 
 import pdfframe as pf
 from made_up_tables import table
+from pdfframe_formats.netcdf import file as netcdf_file
 from results_of_every_kind import NAMES, result
 from straight_line import BEST, ERRORS, line, line_data, line_fit
 
@@ -32,7 +36,10 @@ def test_every_kind_comes_back_with_its_history(name, tmp_path):
 def test_a_loaded_fit_works_as_the_fresh_one_does(tmp_path):
     fit = result("fit")
     loaded = pf.load(pf.save(fit, tmp_path / "fit.nc"))
-    assert (tmp_path / "fit.nc").stat().st_size < 1.15 * fit.nbytes
+    assert (tmp_path / "fit.nc").stat().st_size < fit.nbytes / 3.5
+    xr.testing.assert_equal(loaded, fit)
+    with xr.open_dataset(tmp_path / "fit.nc") as opened:
+        xr.testing.assert_equal(pf.load(opened)["xf"], fit["xf"])
     assert pf.summary(loaded) == pf.summary(fit)
     xr.testing.assert_equal(pf.responses(loaded), result("responses"))
     xr.testing.assert_equal(pf.evaluate(loaded), pf.evaluate(fit))
@@ -45,6 +52,43 @@ def test_fits_of_a_model_function_come_back(tmp_path):
     round_trip(line_fit(), tmp_path / "hessian")
     options = {"model": line, "start": {"a": 1.0, "b": 1.0}, "size": 2, "iterations": 30}
     round_trip(pf.fit(line_data(), "som-ga", **options), tmp_path / "som")
+
+
+@pytest.mark.parametrize("odd", [0.0, -0.0, 5e-324, -1e99, 1e300, np.nan, np.inf])
+def test_any_grid_comes_back_bit_for_bit(tmp_path, odd):
+    rng = np.random.default_rng(0)
+    xf = rng.normal(size=(5, 2, 30, 4)) * 10.0 ** rng.integers(-40, 40, (5, 2, 30, 4))
+    xf[0], xf[:, :, 7], xf[2, 1, 3] = 0, 1, odd
+    fit = line_fit().assign(xf=(("member", "flavour", "grid_x", "grid_q"), xf))
+    assert round_trip(fit, tmp_path)["xf"].values.tobytes() == xf.tobytes()
+
+
+def test_a_fit_that_would_shrink_past_the_readers_limit_still_opens(tmp_path, monkeypatch):
+    monkeypatch.setattr(netcdf_file, "_unpacking_limit", lambda size: 2 * size)
+    round_trip(line_fit().assign(zeros=("many", np.zeros(100_000))), tmp_path)
+
+
+FULL_DISK = """
+import gc, resource, signal, sys
+import numpy as np, pdfframe as pf
+data = pf.measurements(np.arange(1.0, 20_000), 0.1)
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+try:
+    pf.save(data, sys.argv[1])
+except pf.InputError as error:
+    print(error)
+gc.collect()
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_full_disk_gives_the_error_alone(tmp_path):
+    command = [sys.executable, "-c", FULL_DISK, tmp_path / "a.nc"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "a.nc cannot be written: File too large" in done.stdout
+    assert not list(tmp_path.iterdir())
 
 
 def test_odd_labels_and_names_come_back(tmp_path):
@@ -97,7 +141,7 @@ def test_damage_to_numbers_or_text_is_refused(tmp_path):
     ("change", "message"),
     [
         (lambda file: file.attrs.pop("pdfframe_format"), "was not saved by pdfframe"),
-        (lambda file: file.attrs.create("pdfframe_format", 2), "needs a newer pdfframe"),
+        (lambda file: file.attrs.create("pdfframe_format", 3), "needs a newer pdfframe"),
         (lambda file: file.attrs.create("pdfframe_format", "one"), "damaged"),
         (lambda file: file.attrs.create("kind", "fit"), "changed by another program"),
         (lambda file: file.update(link=h5py.ExternalLink("b.nc", "/")), "not an array within"),

@@ -1,5 +1,6 @@
 """Every kind of dataset as a netCDF-4 file, with its provenance."""
 
+import io
 import re
 import zlib
 from collections.abc import Callable
@@ -12,10 +13,15 @@ import xarray as xr
 
 import pdfframe as pf
 
-FORMAT_VERSION = 1
+from .format_1 import upgraded
+from .packing import packed, unpacked
+
+#: Format 2 compresses fits, and packs their grids.
+FORMAT_VERSION = 2
 _VERSION_ATTRIBUTE, _CHECKSUM_ATTRIBUTE = "pdfframe_format", "pdfframe_checksum"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 MAX_BYTES = 8_000_000_000
+_CHUNK_VALUES = 20_000
 
 
 def _renamed(data: xr.Dataset, change: Callable[[str], str]) -> xr.Dataset:
@@ -50,25 +56,59 @@ class NetcdfWriter(pf.Writer):
     kinds = tuple(pf.SCHEMAS)
 
     def write(self, thing: xr.Dataset, path: Path) -> None:
-        import h5py
-
-        stored = _renamed(thing, _escaped).drop_encoding()
+        is_fit = pf.kind_of(thing) == "fit"
+        stored = _renamed(packed(thing) if is_fit else thing, _escaped).drop_encoding()
         stored = stored.assign_attrs({_VERSION_ATTRIBUTE: FORMAT_VERSION})
-        # NaN needs no fill value to stand for it.
-        floats = (name for name, v in stored.variables.items() if v.dtype.kind == "f")
-        encoding = {name: {"_FillValue": None} for name in floats}
-        try:
-            stored.to_netcdf(path, engine="h5netcdf", encoding=encoding)
-        except (TypeError, ValueError) as error:
-            raise pf.InputError(f"This dataset cannot be written as netCDF: {error}") from None
-        with h5py.File(path, "r+") as file:
-            file.attrs[_CHECKSUM_ATTRIBUTE] = _checksum(file)
+        image = _image(stored, compress=is_fit)
+        if is_fit and stored.nbytes > _unpacking_limit(len(image)):
+            image = _image(stored, compress=False)
+        path.write_bytes(image)
+
+
+def _image(data: xr.Dataset, compress: bool) -> memoryview:
+    """The file, made in memory: after a failed write to disk, HDF5 crashes the process."""
+    import h5py
+
+    encoding: dict[Any, dict[str, Any]] = {name: {} for name in data.variables}
+    for name, variable in data.variables.items():
+        if variable.dtype.kind == "f":
+            encoding[name]["_FillValue"] = None  # NaN needs nothing to stand for it.
+        if compress and variable.dtype.kind in "biuf" and variable.size > 1000:
+            rows = min(1 + _CHUNK_VALUES * len(variable) // variable.size, len(variable))
+            chunks = (rows, *variable.shape[1:])
+            encoding[name].update(zlib=True, complevel=1, shuffle=True, chunksizes=chunks)
+    image = io.BytesIO()
+    try:
+        data.to_netcdf(image, engine="h5netcdf", encoding=encoding)  # type: ignore[call-overload]
+    except (TypeError, ValueError) as error:
+        raise pf.InputError(f"This dataset cannot be written as netCDF: {error}") from None
+    with h5py.File(image, "r+") as file:
+        file.attrs[_CHECKSUM_ATTRIBUTE] = _checksum(file)
+    return image.getbuffer()
+
+
+def _unpacking_limit(file_size: int) -> int:
+    return min(MAX_BYTES, 100_000_000 + 100 * file_size)
 
 
 class NetcdfReader(pf.Reader):
     """A netCDF file that pdfframe saved."""
 
     key = "netcdf"
+    # Ahead of the reader that would take any dataset for a table.
+    priority = 1
+
+    @classmethod
+    def converts(cls, thing: object) -> bool:
+        return isinstance(thing, xr.Dataset) and _VERSION_ATTRIBUTE in thing.attrs
+
+    def convert(self, thing: Any) -> xr.Dataset:
+        """What xarray made of such a file."""
+        data = unpacked(_renamed(thing, unquote)).drop_encoding()
+        attrs = {k: v.item() if isinstance(v, np.generic) else v for k, v in data.attrs.items()}
+        attrs.pop(_CHECKSUM_ATTRIBUTE, None)
+        version, data.attrs = attrs.pop(_VERSION_ATTRIBUTE), attrs
+        return pf.check(upgraded(data) if version == 1 else data)
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
@@ -81,16 +121,14 @@ class NetcdfReader(pf.Reader):
         try:
             _check_layout(path)
             with xr.open_dataset(path, engine="h5netcdf", decode_timedelta=False) as opened:
-                data = _renamed(opened.load(), unquote)
+                stored = opened.load()
         except pf.InputError:
             raise
         except Exception as error:  # HDF5 answers damage with nearly every kind of exception
             raise pf.InputError(f"{path} is cut off, damaged or not netCDF-4: {error}") from None
-        del data.attrs[_VERSION_ATTRIBUTE], data.attrs[_CHECKSUM_ATTRIBUTE]
-        attrs = {k: v.item() if isinstance(v, np.generic) else v for k, v in data.attrs.items()}
         try:
-            return pf.check(data.drop_encoding().assign_attrs(attrs))
-        except pf.InputError as error:
+            return self.convert(stored)
+        except (ValueError, LookupError, TypeError) as error:
             raise pf.InputError(f"{path}: {error}") from None
 
 
@@ -113,7 +151,7 @@ def _check_layout(path: Path) -> None:
             if not isinstance(array, h5py.Dataset) or array.external or array.is_virtual:
                 raise pf.InputError(f"{path}: {name} is not an array within the file.")
             size += array.nbytes
-        limit = min(MAX_BYTES, 1_000_000 + 100 * path.stat().st_size)
+        limit = _unpacking_limit(path.stat().st_size)
         if size > limit:
             raise pf.InputError(f"{path} unpacks to {size:,} bytes, over its limit of {limit:,}.")
         if file.attrs.get(_CHECKSUM_ATTRIBUTE) != _checksum(file):

@@ -1,0 +1,1 @@
+"""netCDF-4, in which every kind of dataset is kept whole."""
