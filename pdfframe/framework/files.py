@@ -1,13 +1,16 @@
 """Writing files so that a reader never sees half of one, and reading YAML within limits."""
 
 import os
+import platform
 import re
 import shutil
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import yaml
 
@@ -15,29 +18,79 @@ from .errors import InputError, unknown
 
 MAX_YAML_BYTES = 10_000_000
 MAX_YAML_DEPTH = 30
+_SCRATCH = ".pdfframe-"
+_LONGEST_SAVE_SECONDS = 2 * 86_400
 
 
 @contextmanager
 def atomic(path: Path, overwrite: bool = False) -> Iterator[Path]:
-    """Yield a scratch path. What is written there or beside it moves into place on success."""
+    """Yield a scratch path. What is written there or beside it moves into place on success.
+
+    A symbolic link stays, and what it points to is replaced.
+    """
     if os.path.lexists(path) and not overwrite:
         raise _exists(path)
     path = Path(os.path.abspath(path))  # noqa: PTH100  (it gives "." a name, and keeps links)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".pdfframe-", dir=path.parent) as scratch:
-        staging = Path(scratch, "new")
-        staging.mkdir()
-        yield staging / path.name
-        moves = [(made, path.parent / made.name) for made in staging.iterdir()]
+    with _scratch_in(_followed(path).parent) as scratch:
+        yield scratch / "new" / path.name
+        moves = [(made, path.parent / made.name) for made in (scratch / "new").iterdir()]
         for made, target in moves:
             if os.path.lexists(target):
                 _check_replaceable(made, target, overwrite)
-        for made, target in moves:
+        for made, target in ((made, _followed(target)) for made, target in moves):
             with suppress(FileNotFoundError):
                 shutil.copymode(target, made)
             if target.is_dir():
-                target.rename(Path(scratch, f"old-{target.name}"))
-            made.replace(target)
+                target.rename(scratch / f"old-{target.name}")
+            # A companion's link may lead to another disk.
+            same_disk = target.parent.stat().st_dev == scratch.stat().st_dev
+            (os.replace if same_disk else shutil.move)(made, target)
+
+
+def _followed(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a circle of links.
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    """A folder that is locked while in use, so that a later save knows those of killed ones."""
+    # Some shared disks keep locks on each machine alone, so only our own are judged by them.
+    lock = f"lock-{platform.node()}"
+    for ready in folder.glob(f"{_SCRATCH}*/new"):
+        with suppress(OSError):
+            _clear_if_abandoned(ready.parent, lock)
+    with (
+        tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=folder) as scratch,
+        Path(scratch, lock).open("wb") as file,
+    ):
+        with suppress(OSError):
+            _lock(file)
+        Path(scratch, "new").mkdir()
+        yield Path(scratch)
+
+
+def _clear_if_abandoned(scratch: Path, lock: str) -> None:
+    if time.time() - scratch.stat().st_mtime < _LONGEST_SAVE_SECONDS:
+        with (scratch / lock).open("r+b") as file:
+            _lock(file)
+    # Killed between two renames, it holds the only copy of the folder that it was to replace.
+    for old in scratch.glob("old-*"):
+        if not os.path.lexists(former := scratch.with_name(old.name.removeprefix("old-"))):
+            old.rename(former)
+    shutil.rmtree(scratch)
+
+
+def _lock(file: BinaryIO) -> None:
+    """Hold the file until it closes or the process dies. OSError, if another holds it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:

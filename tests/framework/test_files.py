@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -68,6 +70,42 @@ def test_links_and_pipes_are_kept(tmp_path):
     os.mkfifo(tmp_path / "pipe.nc")
     with pytest.raises(pf.InputError, match="neither a file nor a folder"):
         pf.save(line_data(), tmp_path / "pipe.nc", overwrite=True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_saving_to_a_link_renews_what_it_points_to(tmp_path):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "store" / "v1.nc").write_text("old")
+    (tmp_path / "latest.nc").symlink_to("store/v1.nc")
+    pf.save(line_data(), tmp_path / "latest.nc", overwrite=True)
+    export(tmp_path / "store" / "set", 3)
+    (tmp_path / "set").symlink_to("store/set")
+    export(tmp_path / "set", 2)
+    assert all(file.is_symlink() for file in tmp_path.iterdir() if file.name != "store")
+    assert pf.load(tmp_path / "store" / "v1.nc").equals(line_data())
+    assert len(list((tmp_path / "store" / "set").iterdir())) == 2
+
+
+HALF_SAVED = """
+import pathlib, sys, pdfframe as pf
+with pf.atomic(pathlib.Path(sys.argv[1])) as scratch:
+    scratch.write_text("half")
+    print(flush=True)
+    input()
+"""
+
+
+def test_the_next_save_clears_up_after_a_killed_one_but_spares_a_running_one(tmp_path):
+    command = [sys.executable, "-c", HALF_SAVED, tmp_path / "other.txt"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        export(tmp_path / "set", 1)
+        (half,) = tmp_path.glob(".pdfframe-*/new/other.txt")
+        other.kill()
+    # As if it had been killed just after it moved an earlier export aside.
+    (tmp_path / "set").rename(half.parents[1] / "old-set")
+    export(tmp_path / "next", 1)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["next", "set"]
 
 
 def test_what_cannot_be_saved_is_explained(tmp_path):
