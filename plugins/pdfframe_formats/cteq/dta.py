@@ -10,7 +10,7 @@ import pdfframe as pf
 
 from ..text import read_text
 from .kinematics import images
-from .points import MEMBER_NAME, Experiment, ResidualReader, member_files
+from .points import MEMBER_NAME, Experiment, MemberFilesReader, ResidualReader, member_files
 
 #: Hundreds digits of the IDs under which predictions, not measurements, are listed.
 _PREDICTIONS = (4, 7)
@@ -18,7 +18,7 @@ _PREDICTIONS = (4, 7)
 _USED = (0, 1, 2, 4, 10, 11)
 
 
-class DtaReader(ResidualReader):
+class DtaReader(ResidualReader, MemberFilesReader):
     """CTEQ-TEA's .dta files of one set (their folder, or any one of them), as responses."""
 
     key = "cteq-dta"
@@ -40,8 +40,10 @@ class DtaReader(ResidualReader):
         else:
             named = MEMBER_NAME.fullmatch(path.stem)
             files = member_files(path.parent, ".dta", named[1] if named else path.stem)
+        whole = self.is_whole(files)
+        key = [*files, whole, self.options()]
         return pf.cached_dataset(
-            "cteq-dta", [*files, self.options()], lambda: self.responses(path, _experiments(files))
+            "cteq-dta", key, lambda: self.responses(path, _experiments(files), whole)
         )
 
 

@@ -9,16 +9,16 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..lhapdf.grid import ORDERS, check_knots
+from ..lhapdf.grid import check_knots
+from ..lhapdf.header import ORDERS
 from ..text import read_text
-from .points import CT_ERRORS, member_files, stated_level
+from .points import MemberFilesReader, member_files
 
 
-class PdsReader(pf.Reader):
+class PdsReader(MemberFilesReader):
     """A CTEQ-TEA .pds grid, or a folder with one for each member of a set."""
 
     key = "cteq-pds"
-    confidence_level = stated_level()
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
@@ -26,9 +26,11 @@ class PdsReader(pf.Reader):
 
     def read(self, path: Path) -> xr.Dataset:
         files = member_files(path, ".pds") if path.is_dir() else [path]
-        return pf.cached_dataset("cteq-pds", [*files, self.options()], lambda: self._join(files))
+        whole = self.is_whole(files)
+        key = [*files, whole, self.options()]
+        return pf.cached_dataset("cteq-pds", key, lambda: self._join(files, whole))
 
-    def _join(self, files: list[Path]) -> xr.Dataset:
+    def _join(self, files: list[Path], whole: bool) -> xr.Dataset:
         members: list[xr.Dataset] = []
         with pf.progress("Reading .pds files", len(files)) as report:
             for file in files:
@@ -41,9 +43,8 @@ class PdsReader(pf.Reader):
         joined = xr.concat(members, "member", data_vars="all")
         joined = joined.assign_coords(member=np.arange(len(members)))
         # A series in α_s is numbered like a Hessian set, but is none.
-        if len(members) > 1 and len({member.attrs.get("alphas_mz") for member in members}) == 1:
-            joined.attrs.update(CT_ERRORS, confidence_level=float(self.confidence_level))
-        return joined
+        one_coupling = len({member.attrs.get("alphas_mz") for member in members}) == 1
+        return joined.assign_attrs(self.errors(whole and one_coupling))
 
 
 def parse_pds(text: str, name: str) -> xr.Dataset:
@@ -64,7 +65,7 @@ def parse_pds(text: str, name: str) -> xr.Dataset:
     def has(label: str) -> bool:
         return any(line.upper().startswith(label) for line, _ in sections)
 
-    attrs: dict[str, Any] = {"description": title, "error_type": "none", "force_positive": 1}
+    attrs: dict[str, Any] = {"description": title, "particle": 2212, "force_positive": 1}
     if has("ORDR"):
         order, _, _, *masses = section("Ordr", 9).tolist()
     else:
@@ -75,6 +76,7 @@ def parse_pds(text: str, name: str) -> xr.Dataset:
     nx, nt = (int(count) for count in section("NX", *range(2, 20))[:2])
     if heaviest not in range(3, 7) or valence not in range(2, int(heaviest) + 1) or min(nx, nt) < 1:
         raise pf.InputError(f"{name}: NfMx, Nfval, NX or NT is out of range.")
+    attrs |= {"max_flavours": int(heaviest), "flavour_scheme": "variable"}
     scales = section("QINI", 2 + 3 * (nt + 1), 2 + 2 * (nt + 1))[2:].reshape(nt + 1, -1)
     x, q = section("XMIN", 2 + nx)[2:], scales[:, 0]
     check_knots(x, q, name)

@@ -17,6 +17,15 @@ import pdfframe as pf
 GROUPS = {1: "DIS", 2: "vector boson", 5: "jets"}
 #: What the members of CT10, CT14 and CT18 mean. None of their files says so.
 CT_ERRORS: dict[str, Any] = {"error_type": "hessian", "confidence_level": 90.0}
+#: The members of CTEQ-TEA's published sets, by the start of their files' names.
+_SET_SIZES = {
+    r"ct18|i2t": 59,
+    r"ct14|if13": 57,
+    r"ct10w?nn": 51,
+    r"ct10": 53,
+    r"cte?q6\.?6": 45,
+    r"cte?q6": 41,
+}
 MEMBER_NAME = re.compile(r"([^.].*?)[._-]?(\d+)")
 
 
@@ -79,23 +88,53 @@ class Experiment:
     point: pf.Array
 
 
-def stated_level() -> param.Number:
-    """The option by which a user says what the files leave out."""
-    return param.Number(
+class SetReader(pf.Reader):
+    """Base of CTEQ-TEA's readers, with the options by which a user says what the files do not."""
+
+    confidence_level = param.Number(
         CT_ERRORS["confidence_level"],
         bounds=(0, 100),
         inclusive_bounds=(False, False),
         doc="Confidence level of the error members in percent, which the files do not state.",
     )
 
+    def errors(self, whole: bool) -> dict[str, Any]:
+        """The attributes that say what the members mean. Part of a set gives no uncertainty."""
+        stated = CT_ERRORS | {"confidence_level": float(self.confidence_level)}
+        return stated if whole else {"error_type": "none"}
 
-class ResidualReader(pf.Reader):
+
+class MemberFilesReader(SetReader):
+    """Base of the readers that find one file for each member."""
+
+    set_size = param.Integer(
+        None,
+        bounds=(3, None),
+        doc="How many members the whole set has, counting the central one. By default that of "
+        "the published set that the files are named after. Without it there is no uncertainty.",
+    )
+
+    def is_whole(self, files: list[Path]) -> bool:
+        """No file says how many members its set has, so the last ones could be missing."""
+        known = (n for start, n in _SET_SIZES.items() if re.match(start, files[0].name.lower()))
+        if self.set_size is None:
+            return len(files) == next(known, None)
+        if len(files) != self.set_size or self.set_size % 2 == 0:
+            raise pf.InputError(
+                f"{files[0].parent} has {len(files)} members, and set_size is {self.set_size}. "
+                "They must agree, and be a central member and pairs."
+            )
+        return True
+
+
+class ResidualReader(SetReader):
     """Base of the readers that find CTEQ-TEA's residuals for each member."""
 
     leave_out = param.List(doc="IDs of experiments to leave out.")
-    confidence_level = stated_level()
 
-    def responses(self, path: Path, experiments: Sequence[Experiment]) -> xr.Dataset:
+    def responses(
+        self, path: Path, experiments: Sequence[Experiment], whole: bool = True
+    ) -> xr.Dataset:
         """Each measured point once, numbered by the row of its first image."""
         present = [str(experiment.id) for experiment in experiments]
         if twice := [number for number in present if present.count(number) > 1]:
@@ -107,15 +146,13 @@ class ResidualReader(pf.Reader):
         if not parts:
             raise pf.InputError(f"{path}: no experiment is left to read.")
         ids, rows, x, x2, mu, residuals = map(np.concatenate, zip(*parts, strict=True))
-        if residuals.shape[1] % 2 == 0:
+        if whole and residuals.shape[1] % 2 == 0:
             raise pf.InputError(
                 f"{path} has {residuals.shape[1]} members, but a Hessian set has a central one "
                 "and pairs."
             )
         return pf.responses_from(
-            residuals.T,
-            point_labels(ids, rows, x=x, x2=x2, mu=mu),
-            **CT_ERRORS | {"confidence_level": float(self.confidence_level)},
+            residuals.T, point_labels(ids, rows, x=x, x2=x2, mu=mu), **self.errors(whole)
         )
 
 

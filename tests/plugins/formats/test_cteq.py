@@ -98,7 +98,29 @@ def test_dta_faults_are_named(dta, change, message):
 def test_missing_members(dta, member, message):
     (dta / f"Made.0{member}.dta").unlink()
     with pytest.raises(pf.InputError, match=message):
-        pf.load(dta)
+        pf.load(dta, set_size=3)
+
+
+@pytest.mark.parametrize("format", ["cteq-dta", "cteq-pds"])
+def test_nine_of_57_real_members_give_no_uncertainty(outside_data, format):
+    with pytest.raises(pf.InputError, match="no uncertainty"):
+        pf.error_model(pf.load(outside_data / "cteq", format=format))
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "options", "error_type"),
+    [
+        ("CT14nn", 57, {}, "hessian"),
+        ("CT14nn", 53, {}, "none"),
+        ("ct10", 53, {}, "hessian"),
+        ("mine", 5, {}, "none"),
+        ("mine", 5, {"set_size": 5}, "hessian"),
+    ],
+)
+def test_only_a_whole_set_has_errors(tmp_path, name, count, options, error_type):
+    for member in range(count):
+        (tmp_path / f"{name}.{member:02d}.pds").write_text(MODERN)
+    assert pf.load(tmp_path, **options).attrs["error_type"] == error_type
 
 
 def test_damaged_dta(dta):
@@ -117,7 +139,7 @@ def test_pds_flavours(tmp_path, text):
 def test_a_series_in_the_coupling_is_no_hessian_set(tmp_path):
     for member in range(3):
         (tmp_path / f"s.0{member}.pds").write_text(MODERN.replace("0.118", f"0.11{member}"))
-    assert pf.load(tmp_path).attrs["error_type"] == "none"
+    assert pf.load(tmp_path, set_size=3).attrs["error_type"] == "none"
 
 
 def test_real_pds_files_keep_the_sum_rules(outside_data):
@@ -130,7 +152,7 @@ def test_real_pds_files_keep_the_sum_rules(outside_data):
     np.testing.assert_allclose(sums, np.ones((3, 9)), atol=2e-3)
     np.testing.assert_allclose(pf.alphas(grid, 91.187), 0.118, atol=2e-5)
     assert not pf.evaluate(grid, "b", x, 4.7).any()
-    assert pf.error_model(grid).count == 8
+    assert (grid.attrs["particle"], grid.attrs["max_flavours"]) == (2212, 5)
 
 
 def test_a_pds_file_converts_to_lhapdf(outside_data, tmp_path):
