@@ -1,6 +1,7 @@
 """Fixtures for what a user's machine may lack. Under CI=true, any skip fails the run."""
 
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,15 @@ import pytest
 import pdfframe as pf
 
 pytest_plugins = ["browsers"]
+
+
+def pytest_configure(config):
+    """No test, nor a process that it starts, may ask LHAPDF's real server for a set."""
+    held = socket.socket()  # Bound but not listening, so that it refuses at once.
+    held.bind(("127.0.0.1", 0))
+    config.add_cleanup(held.close)
+    os.environ["PDFFRAME_LHAPDF_URL"] = f"http://127.0.0.1:{held.getsockname()[1]}"
+    os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"]))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -67,7 +67,8 @@ def made_up_set(parent, members=3, q=Q, flavours=(21, -2, 2, 5), name="MadeUp", 
             values = values * rng.normal(1, 0.05, values.shape)
             lines += [" ".join(map(str, row)) for row in (X, block, flavours, *values)] + ["---"]
         (folder / f"{name}_{number:04d}.dat").write_text("\n".join(lines) + "\n")
-    (folder / f"{name}.info").write_text("".join(f"{k}: {v}\n" for k, v in header.items()))
+    stated = [f"{key}: {value}\n" for key, value in header.items() if value is not None]
+    (folder / f"{name}.info").write_text("".join(stated))
     return folder
 
 
@@ -103,9 +104,14 @@ def run_lhapdf(script, folder, question):
     return json.loads(done.stdout.splitlines()[-1])
 
 
+def lhapdf_values(folder, points, level=None, keys=()):
+    """LHAPDF's x f and α_s (point, member), its errors, and each member's entries for `keys`."""
+    return run_lhapdf(_SCRIPT, folder, {"points": points, "level": level, "keys": list(keys)})
+
+
 def assert_agrees(folder, source, points, level=None, keys=()):
     """LHAPDF's values, α_s and errors for `folder` are pdfframe's for `source`."""
-    theirs = run_lhapdf(_SCRIPT, folder, {"points": points, "level": level, "keys": list(keys)})
+    theirs = lhapdf_values(folder, points, level, keys)
     flavour, x, q = map(np.array, zip(*points, strict=True))
     wanted, which = np.unique(flavour, return_inverse=True)
     every = pf.evaluate(source, wanted, x, q)

@@ -29,7 +29,9 @@ def load(source: Any, /, format: str | None = None, **options: Any) -> xr.Datase
     A list of measurements is combined. `format` names the reader; `options` go to it.
     A `Path` is always a file or folder. Text is first looked up as a name.
     """
-    if isinstance(source, xr.Dataset) and kind_of(source) and not (format or options):
+    # What xarray opens from a saved file still has that file's layout, and needs its reader.
+    ready = isinstance(source, xr.Dataset) and "pdfframe_format" not in source.attrs
+    if ready and kind_of(source) and not (format or options):
         return check(source)
     if isinstance(source, list | tuple):
         dataset = joined([load(part, format, **options) for part in source])
@@ -95,6 +97,11 @@ def _load_name(name: str, format: str | None, options: dict[str, Any]) -> xr.Dat
         known += names
     if "/" in name or os.sep in name or Path(name).suffix:
         raise InputError(f"There is no file or folder {name}.")
+    # A reader may know names that it does not list, such as those that it can download.
+    if format and registry().get("reader", format).kind:
+        return _load_installed(registry().get("reader", format), name, options)
+    if not format and (claimant := registry().claimant("reader", name)):
+        return claimant(**options).convert(name)
     raise unknown("dataset", name, known)
 
 

@@ -13,14 +13,19 @@ import yaml
 
 import pdfframe as pf
 from lhapdf_sets import made_up_set
-from pdfframe.datasets.download import fetch
+from pdfframe.datasets import download
+from pdfframe.datasets.download import fetch, file_in
 from pdfframe.framework.catalog_file import Entry
+from pdfframe_formats.lhapdf import installed
 
 CONTENT = b"made up\n" * 50_000
 
 
 def sha256(content):
     return hashlib.sha256(content).hexdigest()
+
+
+SHA = sha256(CONTENT)
 
 
 @pytest.fixture(autouse=True)
@@ -135,3 +140,96 @@ def test_data_folders_come_first_and_are_checked(tmp_path, site, cache, monkeypa
 def test_with_no_address_the_places_are_listed(tmp_path):
     with pytest.raises(pf.InputError, match="Looked in"):
         fetch(entry(tmp_path, None))
+
+
+def test_names_that_windows_forbids_are_stored_in_another_spelling(tmp_path, site, offline):
+    file = fetch(Entry("a", tmp_path, path="g/arXiv:1.lz4", url=f"{site}/data.bin", sha256=SHA))
+    assert file.name == "arXiv%3A1.lz4"
+    listed = Entry("b", tmp_path, path="g", url=offline, sha256={"arXiv:1.lz4": SHA})
+    assert file_in(fetch(listed), "arXiv:1.lz4").read_bytes() == CONTENT
+
+
+def test_a_checksum_is_remembered_until_the_file_changes(tmp_path, site, monkeypatch):
+    monkeypatch.setattr(download, "_CLOCK_SECONDS", -1)
+    file = fetch(listed := entry(tmp_path, f"{site}/data.bin"))
+    fetch(listed)
+    with monkeypatch.context() as patch:
+        patch.delattr(hashlib, "file_digest")
+        assert fetch(listed) == file
+    file.write_bytes(CONTENT[::-1])
+    os.utime(file, (1, 1))
+    assert fetch(listed).read_bytes() == CONTENT
+
+
+@pytest.fixture
+def standard_set(tmp_path, site, monkeypatch):
+    """A made-up set with a standard name, on a server that stands in for LHAPDF's."""
+    monkeypatch.setenv("PDFFRAME_LHAPDF_URL", site)
+    folder = made_up_set(tmp_path / "source", name="CT99NNLO")
+    shutil.make_archive(tmp_path / "site" / "CT99NNLO", "gztar", folder.parent, folder.name)
+    return folder
+
+
+def test_a_standard_set_is_fetched_once_by_name(standard_set, offline, cache, monkeypatch):
+    updates = []
+    with pf.monitor(updates.append):
+        assert pf.load("CT99NNLO").equals(pf.load(standard_set))
+    assert ("Downloading CT99NNLO", 1) in {(update.label, update.done) for update in updates}
+    assert [found.name for found in (cache.parent / "lhapdf").iterdir()] == ["CT99NNLO"]
+    monkeypatch.setenv("PDFFRAME_LHAPDF_URL", offline)
+    assert pf.load("CT99NNLO", members=[1]).sizes["member"] == 1
+
+
+def test_any_other_name_is_fetched_on_request(tmp_path, standard_set):
+    made_up_set(tmp_path / "source", name="Novel")
+    shutil.make_archive(tmp_path / "site" / "Novel", "gztar", tmp_path / "source")
+    with pytest.raises(pf.InputError, match="Unknown dataset 'Novel'"):
+        pf.load("Novel")
+    assert pf.load("Novel", format="lhapdf").attrs["name"] == "Novel"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("dis-wrold", "Did you mean 'dis-world'"),
+        ("CJ15nlo_mdo", "Did you mean 'CJ15nlo_mod'"),
+        ("CT18/../data", "no file or folder"),
+        ("CT18NNLO?a=b", "Unknown dataset"),
+    ],
+)
+def test_mistyped_names_and_addresses_are_not_sent(monkeypatch, name, message):
+    monkeypatch.delattr(download, "_chunks")
+    with pytest.raises(pf.InputError, match=message):
+        pf.load(name)
+
+
+@pytest.mark.parametrize("limit", ["MAX_DOWNLOAD_BYTES", "MAX_UNPACKED_BYTES"])
+def test_a_set_that_is_too_large_leaves_nothing(standard_set, cache, monkeypatch, limit):
+    monkeypatch.setattr(installed, limit, 2000)
+    with pytest.raises(pf.InputError, match="limit of 2,000 bytes"):
+        pf.load("CT99NNLO")
+    assert not list((cache.parent / "lhapdf").iterdir())
+
+
+def test_a_damaged_or_absent_set_leaves_nothing(tmp_path, standard_set, cache):
+    packed = tmp_path / "site" / "CT99NNLO.tar.gz"
+    packed.write_bytes(packed.read_bytes()[:-6])
+    with pytest.raises(pf.InputError, match="cut off or damaged"):
+        pf.load("CT99NNLO")
+    with pytest.raises(pf.InputError, match="server has no set 'CT99NLO'"):
+        pf.load("CT99NLO")
+    assert not list((cache.parent / "lhapdf").iterdir())
+
+
+def test_offline_the_error_says_where_to_put_the_set(standard_set, offline, cache, monkeypatch):
+    monkeypatch.setenv("PDFFRAME_LHAPDF_URL", offline)
+    with pytest.raises(pf.InputError, match="CT99NNLO is not installed") as raised:
+        pf.load("CT99NNLO")
+    folder = cache.parent / "lhapdf"
+    assert f"{offline}/CT99NNLO.tar.gz elsewhere, and unpack it in {folder} " in str(raised.value)
+    standard_set.rename(folder / "CT99NNLO")
+    assert pf.load("CT99NNLO").sizes["member"] == 3
+
+
+def test_tests_have_no_way_to_the_real_server():
+    assert os.environ["PDFFRAME_LHAPDF_URL"].startswith("http://127.0.0.1:")

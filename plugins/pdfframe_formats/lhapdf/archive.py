@@ -1,53 +1,60 @@
-"""The files of a packed LHAPDF set, read into memory within limits."""
+"""The files of a packed LHAPDF set, read within limits."""
 
 import gzip
-import io
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 import pdfframe as pf
 
-MAX_BYTES = 500_000_000
-MAX_FILES = 10_000
-SUFFIXES = (".tar.gz", ".tgz", ".zip")
+MAX_FILES = 20_000
+MAX_FILE_BYTES = 200_000_000
+#: The suffixes, with their names in `shutil`.
+ARCHIVES = {".tar.gz": "gztar", ".tgz": "gztar", ".zip": "zip"}
 
 
-def unpack(path: Path) -> dict[PurePosixPath, bytes]:
+def unpack(path: Path, max_bytes: int) -> Iterator[tuple[PurePosixPath, bytes]]:
     """The content of each regular file. Nothing is written to disk, and no link is followed."""
+    entries, total = _zip_entries if path.suffix.lower() == ".zip" else _tar_entries, 0
     try:
-        files = _unzip(path) if path.suffix.lower() == ".zip" else _untar(path)
+        for count, (name, size, file) in enumerate(entries(path), 1):
+            total += abs(size)
+            if count > MAX_FILES or total > max_bytes or size > MAX_FILE_BYTES:
+                raise pf.InputError(
+                    f"{path} unpacks to more than the limit of {max_bytes:,} bytes, "
+                    f"{MAX_FILE_BYTES:,} a file or {MAX_FILES:,} files. Unpack it, and load the "
+                    "folder."
+                )
+            if file:
+                yield PurePosixPath(name), file.read(size)
     except (OSError, EOFError, RuntimeError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as e:
         raise pf.InputError(f"{path} is cut off or damaged, and cannot be unpacked: {e}") from None
-    return {PurePosixPath(name): content for name, content in files.items()}
 
 
-def _check_size(path: Path, files: int, size: int) -> None:
-    if files > MAX_FILES or size > MAX_BYTES:
-        raise pf.InputError(
-            f"{path} unpacks to more than the limit of {MAX_BYTES:,} bytes or {MAX_FILES:,} files. "
-            "Unpack it, and load the folder."
-        )
-
-
-def _unzip(path: Path) -> dict[str, bytes]:
+def _zip_entries(path: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
     with zipfile.ZipFile(path) as archive:
-        entries = archive.infolist()
-        _check_size(path, len(entries), sum(entry.file_size for entry in entries))
-        return {e.filename: archive.open(e).read(e.file_size) for e in entries if not e.is_dir()}
+        for entry in archive.infolist():
+            yield entry.filename, entry.file_size, None if entry.is_dir() else archive.open(entry)
 
 
-def _untar(path: Path) -> dict[str, bytes]:
-    # Reading the stream to its end checks its CRC, which tarfile alone would not do.
-    with gzip.open(path) as stream:
-        content = stream.read(MAX_BYTES + 1)
-    _check_size(path, 0, len(content))
-    files, size = {}, 0
-    with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
-        for count, entry in enumerate(archive, 1):
-            size += abs(entry.size)
-            _check_size(path, count, size)
-            if entry.isfile() and (file := archive.extractfile(entry)):
-                files[entry.name] = file.read()
-    return files
+class _Entry(tarfile.TarInfo):
+    """tarfile reads a long name or an extended header whole, whatever size it claims."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_Entry":
+        entry = super().frombuf(buf, encoding, errors)
+        if not entry.isfile() and entry.size > 100_000:
+            raise tarfile.ReadError("a header is too long")
+        return entry
+
+
+def _tar_entries(path: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    with gzip.open(path) as stream, tarfile.open(None, "r:", stream, tarinfo=_Entry) as archive:
+        for entry in archive:
+            yield entry.name, entry.size, archive.extractfile(entry) if entry.isfile() else None
+        # Reading past the padding to the stream's end checks its CRC.
+        if len(stream.read(MAX_FILE_BYTES)) == MAX_FILE_BYTES:
+            raise tarfile.ReadError("it goes on after its last file")

@@ -1,64 +1,14 @@
-"""The text of LHAPDF 6 files (arXiv:1412.7420): YAML headers and `lhagrid1` members."""
+"""The text of an `lhagrid1` member: a header, then one block of numbers for each subgrid in Q."""
 
-from collections.abc import Mapping
+import re
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-import yaml
 
 import pdfframe as pf
 
-ORDERS = ("lo", "nlo", "nnlo", "n3lo")
-#: Header keys that are kept as attributes, with the attribute's name and type.
-ATTRIBUTES: dict[str, tuple[str, type]] = {
-    "SetDesc": ("description", str),
-    "Authors": ("authors", str),
-    "Reference": ("reference", str),
-    "Particle": ("particle", int),
-    "FlavorScheme": ("flavour_scheme", str),
-    "NumFlavors": ("num_flavours", int),
-    "ForcePositive": ("force_positive", int),
-    "MZ": ("mz", float),
-    "MUp": ("m_up", float),
-    "MDown": ("m_down", float),
-    "MStrange": ("m_strange", float),
-    "MCharm": ("mc", float),
-    "MBottom": ("mb", float),
-    "MTop": ("mt", float),
-    "AlphaS_MZ": ("alphas_mz", float),
-}
-
-Lines = list[tuple[int, str]]
-
-
-@dataclass(frozen=True)
-class Header:
-    """The keys of a header. Values stay text until asked for, as YAML misreads `1e-06`."""
-
-    file: str
-    entries: Mapping[str, Any]
-
-    def get(self, key: str, kind: type, default: Any = None) -> Any:
-        text = self.entries.get(key, "")
-        if text == "":
-            return default
-        if kind is str:
-            items = text if isinstance(text, list) else [text]
-            return ", ".join(item for item in items if isinstance(item, str))
-        numbers = self.numbers(key)
-        if len(numbers) != 1 or (kind is int and numbers[0] % 1):
-            raise pf.InputError(f"{self.file}: {key} must be one {kind.__name__}.")
-        return kind(numbers[0])
-
-    def numbers(self, key: str) -> pf.Array:
-        text = self.entries.get(key)
-        items = text if isinstance(text, list) else [text]
-        numbers = np.array([_number(item) for item in items])
-        if not (len(numbers) and np.isfinite(numbers).all()):
-            raise pf.InputError(f"{self.file}: {key} is missing, or is not made of numbers.")
-        return numbers
+from .header import Header, number, parse_header
 
 
 @dataclass(frozen=True)
@@ -73,70 +23,98 @@ class Member:
     xf: pf.Array
 
 
-def _number(text: Any) -> float:
-    try:
-        return float(text)
-    except (TypeError, ValueError):
-        return np.nan
-
-
-def parse_header(text: str, file: str, inherited: Header | None = None) -> Header:
-    """A set's `.info`, or a member's header, whose keys override those of its set."""
-    try:
-        entries = next(yaml.load_all(text.expandtabs(1), yaml.BaseLoader), None) or {}
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        line = f", line {mark.line + 1}" if mark else ""
-        cause = getattr(error, "problem", "it is not plain text")
-        raise pf.InputError(f"{file}{line}: the header is not YAML: {cause}.") from None
-    if not isinstance(entries, dict):
-        raise pf.InputError(f"{file}: the header must be lines of 'Key: value'.")
-    return Header(file, {**(inherited.entries if inherited else {}), **entries})
-
-
-def parse_member(text: str, file: str, info: Header) -> Member:
-    """A member's file: its header, then one block for each subgrid in Q."""
-    raw = text.splitlines()
-    lines = [(n, line) for n, line in enumerate(map(str.strip, raw), 1) if line and line[0] != "#"]
-    rules = [index for index, (_, line) in enumerate(lines) if line == "---"]
-    if len(rules) < 2 or rules[-1] != len(lines) - 1:
+def parse_member(content: bytes, file: str, info: Header) -> Member:
+    """The member in a file's content."""
+    if b"#" in content:
+        content = re.sub(rb"(?m)^[ \t]*#.*", b"", content)
+    text = np.frombuffer(content, np.uint8)
+    blank = np.r_[True, text <= ord(" "), True]
+    # Each word starts at an even entry of `edges`, and ends at the next.
+    edges = np.flatnonzero(blank[1:] != blank[:-1])
+    line_ends = np.r_[np.flatnonzero(text == ord("\n")), len(text)]
+    words_before = np.r_[0, np.searchsorted(edges, line_ends, "right") // 2]
+    widths = np.diff(words_before)
+    rules = [
+        line
+        for line in np.flatnonzero(widths == 1)
+        if content[edges[2 * words_before[line]] : line_ends[line]].rstrip() == b"---"
+    ]
+    if len(rules) < 2 or widths[rules[-1] + 1 :].any():
         raise pf.InputError(f"{file} is cut off: it does not end with a grid and the line '---'.")
-    header = parse_header("\n".join(raw[: lines[rules[0]][0] - 1]), file, info)
-    if (form := header.get("Format", str, "lhagrid1")) != "lhagrid1":
+    header = parse_header(content[: edges[2 * words_before[rules[0]]]], file, info)
+    if (form := header.get("Format", str)) != "lhagrid1":
         raise pf.InputError(f"{file} has the format {form}; only lhagrid1 can be read.")
-    blocks = [_block(lines[a + 1 : b], header, lines[a][0]) for a, b in pairwise(rules)]
-    for number, (below, above) in enumerate(pairwise(blocks), 2):
-        if not (
-            np.array_equal(below.x, above.x) and np.array_equal(below.flavours, above.flavours)
-        ):
-            raise pf.InputError(f"{file}: subgrid {number} has other x knots or flavours.")
-        if below.q[-1] != above.q[0]:
-            raise pf.InputError(
-                f"{file}: subgrid {number} starts at Q = {above.q[0]}, but the one before it "
-                f"ends at {below.q[-1]}."
-            )
-    q = np.concatenate([block.q for block in blocks])
-    xf = np.concatenate([block.xf for block in blocks], axis=2)
-    return Member(header, blocks[0].flavours, blocks[0].x, q, xf)
+    blocks = []
+    for above, below in pairwise(rules):
+        words = edges[2 * words_before[above + 1] : 2 * words_before[below]]
+        blocks.append(_block(_numbers(content, words, file), widths[:below], above + 1, header))
+    return _joined(blocks, file)
 
 
-def _block(lines: Lines, header: Header, after: int) -> Member:
-    where = f"{header.file}, the subgrid after line {after}"
+def _numbers(content: bytes, edges: pf.Array, file: str) -> pf.Array:
+    """The words between pairs of edges. Arrow reads them in place, as other threads run."""
+    import pyarrow as pa
+
+    if not len(edges):
+        return np.empty(0)
+    # The gaps between words are entries too, which the mask 01010101 marks as null.
+    mask = pa.py_buffer(b"\x55" * (len(edges) // 8 + 1))
+    offsets = pa.py_buffer(edges.astype(np.int64, copy=False))
+    words = pa.LargeStringArray.from_buffers(len(edges) - 1, offsets, pa.py_buffer(content), mask)
+    try:
+        numbers = np.frombuffer(words.cast("float64").buffers()[1], count=len(words))[::2]
+        if np.isfinite(numbers).all():
+            return numbers
+    except (pa.ArrowInvalid, UnicodeError):
+        pass
+    for start, end in edges.reshape(-1, 2).tolist():
+        if b"_" in (word := content[start:end]) or not np.isfinite(number(word)):
+            break
+    line, shown = content.count(b"\n", 0, start) + 1, word[:40].decode(errors="replace")
+    raise pf.InputError(f"{file}, line {line}: {shown!r} is not a number.")
+
+
+def _block(numbers: pf.Array, widths: pf.Array, first: int, header: Header) -> Member:
+    """The subgrid that fills the lines from `first` on, whose words `widths` counts."""
+    where = f"{header.file}, the subgrid after line {first}"
+    lines = first + np.flatnonzero(widths[first:])
     if len(lines) < 4:
         raise pf.InputError(f"{where}: it needs x knots, Q knots, flavours and values.")
-    x, q, flavours = (_table([line], len(line[1].split()), header.file)[0] for line in lines[:3])
+    x, q, flavours, values = np.split(numbers, np.cumsum(widths[lines[:3]]))
     check_knots(x, q, where)
     flavours = np.where(flavours == 0, 21, flavours)
     if (flavours % 1).any() or abs(flavours).max() > 1e9 or len(set(flavours)) < len(flavours):
         raise pf.InputError(f"{where}: the flavours must be distinct PDG numbers.")
-    if len(lines) - 3 != len(x) * len(q):
+    if len(rows := lines[3:]) != len(x) * len(q):
         raise pf.InputError(
             f"{where}: {len(x)} x knots and {len(q)} Q knots need {len(x) * len(q)} rows, but "
-            f"there are {len(lines) - 3}."
+            f"there are {len(rows)}."
         )
-    values = _table(lines[3:], len(flavours), header.file).T.reshape(-1, len(x), len(q))
+    if len(odd := rows[widths[rows] != len(flavours)]):
+        raise pf.InputError(
+            f"{header.file}, line {odd[0] + 1}: {widths[odd[0]]} values, {len(flavours)} flavours."
+        )
     order = np.argsort(flavours)
-    return Member(header, flavours[order].astype(int), x, q, values[order])
+    xf = values.reshape(len(x), len(q), -1).transpose(2, 0, 1)[order]
+    return Member(header, flavours[order].astype(int), x.copy(), q, xf)
+
+
+def _joined(blocks: list[Member], file: str) -> Member:
+    for count, (below, above) in enumerate(pairwise(blocks), 2):
+        if not (
+            np.array_equal(below.x, above.x) and np.array_equal(below.flavours, above.flavours)
+        ):
+            raise pf.InputError(f"{file}: subgrid {count} has other x knots or flavours.")
+        if not np.isclose(below.q[-1], above.q[0], rtol=1e-7, atol=0):
+            raise pf.InputError(
+                f"{file}: subgrid {count} starts at Q = {above.q[0]}, but the one before it "
+                f"ends at {below.q[-1]}."
+            )
+    q = np.concatenate([block.q for block in blocks])
+    starts = np.cumsum([len(block.q) for block in blocks])[:-1]
+    q[starts - 1] = q[starts]
+    xf = np.concatenate([block.xf for block in blocks], axis=2)
+    return Member(blocks[0].header, blocks[0].flavours, blocks[0].x, q, xf)
 
 
 def check_knots(x: pf.Array, q: pf.Array, where: str) -> None:
@@ -150,49 +128,28 @@ def check_knots(x: pf.Array, q: pf.Array, where: str) -> None:
             raise pf.InputError(f"{where}: it needs {least} or more positive, rising {name} knots.")
 
 
-def _table(lines: Lines, width: int, file: str) -> pf.Array:
-    try:
-        table = np.loadtxt([line for _, line in lines], ndmin=2, comments=None)
-        if table.shape[1] == width and np.isfinite(table).all():
-            return table
-    except ValueError:
-        pass
-    for number, line in lines:
-        tokens = line.split()
-        if bad := [token for token in tokens if not np.isfinite(_number(token))]:
-            raise pf.InputError(f"{file}, line {number}: {bad[0][:40]!r} is not a number.")
-        if len(tokens) != width:
-            raise pf.InputError(f"{file}, line {number}: {len(tokens)} values, {width} flavours.")
-    raise pf.InputError(f"{file}, from line {lines[0][0]}: the values are not plain numbers.")
-
-
-def format_header(entries: Mapping[str, Any]) -> str:
-    """One line a key, since LHAPDF splits a file at its lines before it parses the YAML."""
-    lines = []
-    for key, value in entries.items():
-        if isinstance(value, str):
-            text = " ".join("".join(c if c.isprintable() else " " for c in value).split())
-            # Other tools search headers for plain words such as `ErrorType: hessian`.
-            plain = text.replace("+", "").isalnum() and yaml.safe_dump(text).startswith(f"{text}\n")
-            value = text if plain else "'{}'".format(text.replace("'", "''"))
-        else:
-            value = yaml.safe_dump([value], default_flow_style=True, width=np.inf).strip()[1:-1]
-        lines.append(f"{key}: {value}\n")
-    return "".join(lines)
-
-
 def subgrids(q: pf.Array) -> list[pf.Array]:
     """The indices of each run of knots between repeated ones."""
     return np.split(np.arange(len(q)), np.flatnonzero(np.diff(q) == 0) + 1)
 
 
-def format_grid(flavours: pf.Array, x: pf.Array, q: pf.Array, xf: pf.Array) -> str:
+def format_grid(flavours: pf.Array, x: pf.Array, q: pf.Array, xf: pf.Array) -> bytes:
     """The blocks of a member, with every digit, so that small differences of members survive."""
-    lines = ["---"]
+    # C++ streams refuse subnormal numbers.
+    xf = np.where(abs(xf) < 1e-300, 0.0, xf).transpose(1, 2, 0)
+    parts = [b"---\n"]
     for block in subgrids(q):
-        rows = xf[:, :, block].reshape(len(flavours), -1).T
-        # C++ streams refuse subnormal numbers.
-        rows = np.where(abs(rows) < 1e-300, 0.0, rows)
-        table = [x.tolist(), q[block].tolist(), flavours.tolist(), *rows.tolist()]
-        lines += [*(" ".join(map(repr, row)) for row in table), "---"]
-    return "\n".join(lines) + "\n"
+        parts += [*map(_rows, (x, q[block], flavours, xf[:, block])), b"---\n"]
+    return b"".join(parts)
+
+
+def _rows(table: pf.Array) -> bytes:
+    """A line for each run of the last axis. JSON's list of numbers is made far sooner than repr."""
+    import orjson
+
+    listed = orjson.dumps(table.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)
+    text = np.frombuffer(listed, np.uint8)[1:].copy()
+    ends, width = np.r_[np.flatnonzero(text == ord(",")), len(text) - 1], table.shape[-1]
+    text[ends] = ord(" ")
+    text[ends[width - 1 :: width]] = ord("\n")
+    return text.tobytes()

@@ -1,9 +1,10 @@
-"""Reading LHAPDF 6 sets, with no LHAPDF installed."""
+"""Reading an LHAPDF 6 set from a folder, from an archive or by name."""
 
 import os
-import sys
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -13,13 +14,25 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..text import ENCODING
-from .archive import SUFFIXES, unpack
-from .grid import ATTRIBUTES, ORDERS, Header, Member, parse_header, parse_member
+from ..tolerance import rule_in_words
+from .archive import ARCHIVES, unpack
+from .common_grid import on_one_grid, on_one_table
+from .coupling import coupling
+from .grid import Member, parse_member
+from .header import THRESHOLDS, TOLERANCE, Header, parse_header, physics_of
+from .installed import install, installed, looks_standard
+
+MAX_UNPACKED_BYTES = 500_000_000
+_INTERPOLATORS = ("logcubic",)
+#: Keys that hold for a whole dataset, and so cannot differ between its members.
+_SHARED = (
+    *("Particle", "FlavorScheme", "NumFlavors", "OrderQCD"),
+    *("ForcePositive", "Interpolator", "Extrapolator"),
+)
 
 
 class LhapdfReader(pf.Reader):
-    """An LHAPDF 6 set: a folder, its .info file, a .tar.gz or .zip of it, or an installed name."""
+    """An LHAPDF 6 set: a folder, its .info file, a .tar.gz or .zip of it, or its name."""
 
     key = "lhapdf"
     kind = "pdfs"
@@ -40,74 +53,56 @@ class LhapdfReader(pf.Reader):
         if path.suffix == ".dat":
             with path.open("rb") as file:
                 return b"lhagrid1" in file.read(256)
-        return path.name.lower().endswith((".info", *SUFFIXES))
+        return path.name.lower().endswith((".info", *ARCHIVES))
 
     @classmethod
     def names(cls) -> Iterable[str]:
-        return _installed()
+        return installed()
+
+    @classmethod
+    def converts(cls, thing: object) -> bool:
+        return isinstance(thing, str) and looks_standard(thing)
+
+    def convert(self, thing: Any) -> xr.Dataset:
+        return self.read_named(thing) if isinstance(thing, str) else super().convert(thing)
 
     def read_named(self, name: str) -> xr.Dataset:
-        if name not in (installed := _installed()):
-            raise pf.unknown("set in LHAPDF_DATA_PATH", name, installed)
-        return self.read(installed[name])
+        return self.read(installed().get(name) or install(name))
 
     def read(self, path: Path) -> xr.Dataset:
-        if path.is_file() and path.name.lower().endswith(SUFFIXES):
-            return pf.cached_dataset("lhapdf", [path, self.members], lambda: self._packed(path))
+        if path.is_file() and path.name.lower().endswith(tuple(ARCHIVES)):
+            files = dict(unpack(path, MAX_UNPACKED_BYTES))
+            packed = _only_info(path, (name for name in files if name.suffix == ".info"))
+            return self._set(PurePath(f"{path}/{packed}"), lambda n: files.get(packed.with_name(n)))
         if path.is_file() and path.suffix != ".info":
             raise pf.InputError(f"{path} is not a whole set. Load the set's folder or archive.")
         info = path if path.is_file() else _only_info(path, path.glob("*.info"))
-        files = [f for f in sorted(info.parent.iterdir()) if f.name.startswith(info.stem)]
-        files = [file for file in files if file.suffix in (".info", ".dat") and file.is_file()]
 
         def content(name: str) -> bytes | None:
             file = info.with_name(name)
             return file.read_bytes() if file.is_file() else None
 
-        key = [*files, [file.name for file in files], info.name, self.members]
-        return pf.cached_dataset("lhapdf", key, lambda: self._convert(info, content))
+        return self._set(info, content)
 
-    def _packed(self, path: Path) -> xr.Dataset:
-        files = unpack(path)
-        info = _only_info(path, (name for name in files if name.suffix == ".info"))
-        return self._convert(PurePath(f"{path}/{info}"), lambda n: files.get(info.with_name(n)))
-
-    def _convert(self, info_path: PurePath, content: Callable[[str], bytes | None]) -> xr.Dataset:
-        def text(path: PurePath) -> str:
-            if (found := content(path.name)) is None:
+    def _set(self, info_path: PurePath, content: Callable[[str], bytes | None]) -> xr.Dataset:
+        def parsed(name: str, parse: Callable[..., Any], *inherited: Header) -> Any:
+            path = info_path.with_name(name)
+            if (found := content(name)) is None:
                 raise pf.InputError(f"{path} is missing, though {info_path.name} counts it.")
-            return found.decode(ENCODING)
+            return parse(found, str(path), *inherited)
 
-        info = parse_header(text(info_path), str(info_path))
+        info, name = parsed(info_path.name, parse_header), info_path.stem
         count = info.get("NumMembers", int, 0)
         if not 1 <= count <= 10_000:
             raise pf.InputError(f"{info_path} needs NumMembers, from 1 to 10,000.")
         numbers = list(dict.fromkeys(self.members or range(count)))
         if not 0 <= min(numbers) <= max(numbers) < count:
             raise pf.InputError(f"{info_path}: the members run from 0 to {count - 1}.")
-        members: list[Member] = []
-        with pf.progress(f"Reading {info_path.stem}", len(numbers)) as report:
-            for number in numbers:
-                path = info_path.with_name(f"{info_path.stem}_{number:04d}.dat")
-                members.append(parse_member(text(path), str(path), info))
-                _check_alike(members[0], members[-1])
-                report(len(members))
-        whole = numbers == list(range(count))
-        return _dataset(members, numbers, _attributes(info, members[0].header, whole)).assign_attrs(
-            name=info_path.stem
+        members, xf = _read_all(
+            lambda number: parsed(f"{name}_{number:04d}.dat", parse_member, info), numbers, name
         )
-
-
-def _installed() -> dict[str, Path]:
-    """Sets by name. As in LHAPDF, an earlier folder hides a later one."""
-    listed = os.environ.get("LHAPDF_DATA_PATH", "").split(os.pathsep)
-    folders = [*filter(None, listed), f"{sys.prefix}/share/LHAPDF"]
-    return {
-        info.stem: info
-        for folder in reversed(folders)
-        for info in sorted(Path(folder).expanduser().glob("*/*.info"))
-        if info.stem == info.parent.name
-    }
+        grid = _dataset(members, xf, numbers).assign_attrs(name=name, error_type="none")
+        return _with_errors(grid, info) if numbers == list(range(count)) else grid
 
 
 def _only_info(path: Path, candidates: Iterable[Any]) -> Any:
@@ -119,65 +114,76 @@ def _only_info(path: Path, candidates: Iterable[Any]) -> Any:
     return found[0]
 
 
-def _coupling(header: Header) -> tuple[pf.Array, pf.Array]:
-    """The knots and values of α_s, which are empty if the set has a formula instead."""
-    if header.get("AlphaS_Type", str, "analytic").lower() != "ipol":
-        return np.empty(0), np.empty(0)
-    q, values = header.numbers("AlphaS_Qs"), header.numbers("AlphaS_Vals")
-    if len(q) != len(values):
-        raise pf.InputError(f"{header.file}: {len(q)} AlphaS_Qs, but {len(values)} AlphaS_Vals.")
-    if q[0] <= 0 or q[0] == q[-1] or (np.diff(q) < 0).any() or (values <= 0).any():
-        raise pf.InputError(f"{header.file}: AlphaS_Qs must rise, and α_s and Q be positive.")
-    return q, values
+def _read_all(
+    read: Callable[[int], Member], numbers: list[int], name: str
+) -> tuple[list[Member], pf.Array]:
+    """The members on one grid, and their values in one array."""
+    members = [read(numbers[0])]
+    xf = np.empty((len(numbers), *members[0].xf.shape))
+    xf[0] = members[0].xf
+
+    def in_place(row: int) -> Member:
+        member = read(numbers[row])
+        if member.xf.shape != xf.shape[1:]:
+            return member
+        xf[row] = member.xf
+        return replace(member, xf=xf[row])
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    try:
+        with pf.progress(f"Reading {name}", len(numbers)) as report:
+            for member in pool.map(in_place, range(1, len(numbers))):
+                members.append(member)
+                report(len(members))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    _check_shared([member.header for member in members])
+    moved = on_one_grid(members)
+    unmoved = all(new.xf is old.xf for new, old in zip(moved, members, strict=True))
+    return moved, xf if unmoved else np.stack([member.xf for member in moved])
 
 
-def _shared(member: Member) -> Mapping[str, Any]:
-    return {
-        "Q knots": member.q,
-        "x knots": member.x,
-        "flavours": member.flavours,
-        "AlphaS_Qs": _coupling(member.header)[0],
-        "ForcePositive": member.header.get("ForcePositive", int, 0),
-        "Interpolator": member.header.get("Interpolator", str, "logcubic").lower(),
-        "Extrapolator": member.header.get("Extrapolator", str, "continuation").lower(),
-    }
-
-
-def _check_alike(first: Member, other: Member) -> None:
-    ours, theirs = _shared(first), _shared(other)
-    if theirs["Interpolator"] != "logcubic":
+def _check_shared(headers: list[Header]) -> None:
+    first = headers[0]
+    if (interpolator := first.get("Interpolator", str).lower()) not in _INTERPOLATORS:
         raise pf.InputError(
-            f"{other.header.file} asks for the interpolator {theirs['Interpolator']}, and only "
-            "LHAPDF's default, logcubic, is implemented."
+            f"{first.file} asks for the interpolator {interpolator}; pdfframe has "
+            f"{', '.join(_INTERPOLATORS)}."
         )
-    for what in ours:
-        if not np.array_equal(ours[what], theirs[what]):
-            raise pf.InputError(
-                f"{other.header.file} differs from {PurePath(first.header.file).name} in its "
-                f"{what}. If it is not damaged, read it separately with the option `members`."
-            )
+    for header in headers:
+        for key in _SHARED:
+            if header.get(key, str, "").lower() != first.get(key, str, "").lower():
+                raise pf.InputError(
+                    f"{header.file} differs from {PurePath(first.file).name} in its {key}. Read "
+                    "it separately, with the option `members`."
+                )
 
 
-def _attributes(info: Header, first: Header, whole: bool) -> dict[str, Any]:
-    attrs = {name: first.get(key, kind) for key, (name, kind) in ATTRIBUTES.items()}
-    attrs["order"] = dict(enumerate(ORDERS)).get(first.get("OrderQCD", int))
-    attrs["alphas_order"] = first.get("AlphaS_OrderQCD", int)
-    attrs["extrapolator"] = first.get("Extrapolator", str, "continuation").lower()
-    attrs["error_type"] = info.get("ErrorType", str, "none").lower() if whole else "none"
-    attrs["confidence_level"] = info.get("ErrorConfLevel", float, pf.ONE_SIGMA)
-    attrs["tolerance"] = info.get("Tolerance", str)
-    if attrs["error_type"].startswith("replicas"):
-        attrs["confidence_level"] = pf.ONE_SIGMA
-    return {name: value for name, value in attrs.items() if value is not None}
-
-
-def _dataset(members: list[Member], numbers: list[int], attrs: dict[str, Any]) -> xr.Dataset:
-    first = members[0]
-    variables: dict[str, Any] = {
-        "xf": (("member", "flavour", "x", "q"), np.stack([member.xf for member in members]))
-    }
+def _dataset(members: list[Member], xf: pf.Array, numbers: list[int]) -> xr.Dataset:
+    first, headers = members[0], [member.header for member in members]
+    variables: dict[str, Any] = {"xf": (("member", "flavour", "x", "q"), xf)}
     coords = {"member": numbers, "flavour": first.flavours, "x": first.x, "q": first.q}
-    if len(knots := _coupling(first.header)[0]):
-        variables["alphas"] = ("member", "alphas_q"), [_coupling(m.header)[1] for m in members]
-        coords["alphas_q"] = knots
-    return pf.make("pdfs", variables, coords, **attrs)
+    tables = [table for table in map(coupling, headers) if table]
+    if len(tables) == len(members):
+        coords["alphas_q"], alphas = on_one_table(tables)
+        variables["alphas"] = ("member", "alphas_q"), alphas
+    physics = [physics_of(header) for header in headers]
+    for name, _ in THRESHOLDS.values():
+        if np.ptp(own := [attrs[name] for attrs in physics]):
+            variables[f"member_{name}"] = "member", own
+    return pf.make("pdfs", variables, coords, **physics[0])
+
+
+def _with_errors(grid: xr.Dataset, info: Header) -> xr.Dataset:
+    """What the members mean, which holds only for all of them together."""
+    error_type = info.get("ErrorType", str, "none").lower()
+    level = info.get("ErrorConfLevel", float, pf.ONE_SIGMA)
+    level = pf.ONE_SIGMA if error_type.startswith("replicas") or level < 0 else level
+    grid.attrs.update(info.attributes(TOLERANCE), error_type=error_type, confidence_level=level)
+    if "MemberDeltaChi2" in info.entries:
+        if len(rises := info.numbers("MemberDeltaChi2")) != grid.sizes["member"]:
+            raise pf.InputError(f"{info.file}: MemberDeltaChi2 needs one value for each member.")
+        grid["delta_chi2"] = "member", rises
+    if identity := info.get("SetIdentity", str):
+        grid["member"].attrs["set"] = identity
+    return grid.assign_attrs(rule_in_words(grid) | grid.attrs)

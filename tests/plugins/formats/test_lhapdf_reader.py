@@ -8,7 +8,6 @@ import xarray as xr
 import pdfframe as pf
 from damage import assert_survives_damage
 from lhapdf_sets import Q, X, made_up_set
-from pdfframe_formats.lhapdf import archive as lhapdf_archive
 from pdfframe_formats.lhapdf import reader as lhapdf_reader
 
 
@@ -43,9 +42,7 @@ def test_archives_and_the_info_file(folder, form):
 def test_archives_that_are_too_large_or_damaged(folder, form, monkeypatch):
     packed = folder.parent / shutil.make_archive(folder.parent / "upload", form, folder)
     assert_survives_damage(packed, lambda: pf.load(packed, format="lhapdf"))
-    pf.forget()
-    monkeypatch.setenv("PDFFRAME_CACHE", str(folder.parent / "cache"))
-    monkeypatch.setattr(lhapdf_archive, "MAX_BYTES", 5000)
+    monkeypatch.setattr(lhapdf_reader, "MAX_UNPACKED_BYTES", 5000)
     with pytest.raises(pf.InputError, match="limit of 5,000 bytes"):
         pf.load(packed)
 
@@ -59,16 +56,6 @@ def test_names_on_the_data_path(tmp_path, monkeypatch):
         pf.load("MadUp")
 
 
-def test_the_cache_follows_the_content(folder, monkeypatch):
-    before = pf.load(folder)
-    pf.forget()
-    with monkeypatch.context() as patch:
-        patch.delattr(lhapdf_reader, "parse_member")
-        xr.testing.assert_identical(pf.load(folder), before)
-    shutil.copy(folder / "MadeUp_0000.dat", folder / "MadeUp_0002.dat")
-    np.testing.assert_array_equal(pf.load(folder)["xf"][2], before["xf"][0])
-
-
 def test_files_as_other_programs_write_them(folder):
     clean = pf.load(folder)
     edit(folder / "MadeUp.info", "2, 5]", "2, 5, ]\nAuthors: Müller\nMUp:\t0")
@@ -78,22 +65,20 @@ def test_files_as_other_programs_write_them(folder):
     xr.testing.assert_equal(pf.load(folder), clean)
 
 
-def test_text_that_is_not_utf_8_is_refused_by_path_and_by_name(folder, monkeypatch):
+def test_a_name_in_another_encoding_does_not_stop_a_set(folder):
     with (folder / "MadeUp.info").open("a", encoding="latin-1") as file:
-        file.write("SetType: é\n")
-    monkeypatch.setenv("LHAPDF_DATA_PATH", str(folder.parent))
-    for source in folder, "MadeUp":
-        with pytest.raises(pf.InputError, match="MadeUp is not UTF-8"):
-            pf.load(source)
+        file.write("Authors: Müller\n")
+    assert pf.load(folder).attrs["authors"].endswith("ller")
 
 
-def test_members_with_different_grids(folder, tmp_path):
-    other = made_up_set(tmp_path / "other", q=[[1.2, 1.4], [1.4, 2.5, 4.9], [4.9, 10, 1000]])
-    shutil.copy(other / "MadeUp_0002.dat", folder)
-    with pytest.raises(pf.InputError, match=r"MadeUp_0002.dat differs .* Q knots.*`members`"):
-        pf.load(folder)
-    alone = pf.load(folder, members=2)
-    assert pf.evaluate(alone).sel(member=2) == pf.evaluate(pf.load(other)).sel(member=2)
+def test_numbers_are_read_to_the_last_bit(folder):
+    rng = np.random.default_rng(3)
+    values = rng.normal(size=(len(X), 4, 1)) * 10.0 ** rng.integers(-250, 250, (len(X), 4, 1))
+    styles = ["{!r}", "  {:+.17E}\t", "{:.20e} "]
+    rows = [styles[n % 3].format(value) for n, value in enumerate(values.ravel().tolist())]
+    lines = ["---", " ".join(map(str, X)), "1 2 3. 4", "21", *rows, "---"]
+    (folder / "MadeUp_0000.dat").write_text("\n".join(lines))
+    np.testing.assert_array_equal(pf.load(folder, members=0)["xf"][0, 0], values[..., 0])
 
 
 def test_part_of_a_set_gives_no_uncertainty(tmp_path):
@@ -102,8 +87,8 @@ def test_part_of_a_set_gives_no_uncertainty(tmp_path):
         pf.uncertainty(pf.evaluate(part), part)
 
 
-def test_a_formula_for_the_coupling_leaves_the_pdfs_usable(tmp_path):
-    grid = pf.load(made_up_set(tmp_path, AlphaS_Type="ode"))
+def test_a_header_with_no_coupling_leaves_the_pdfs_usable(tmp_path):
+    grid = pf.load(made_up_set(tmp_path, AlphaS_Type="analytic"))
     assert np.isfinite(pf.evaluate(grid)).all()
     with pytest.raises(pf.InputError, match="no table of α_s"):
         pf.alphas(grid)
@@ -115,7 +100,9 @@ def test_a_formula_for_the_coupling_leaves_the_pdfs_usable(tmp_path):
         (".info", "NumMembers: 3", "NumMembers: 4", "MadeUp_0003.dat is missing"),
         (".info", "NumMembers: 3", "NumMembers: many", "NumMembers is missing, or"),
         (".info", "Qs: [1.0, ", "Qs: [", "7 AlphaS_Qs, but 8"),
-        (".info", "XMax", "Interpolator: linear\nXMax", "interpolator linear"),
+        (".info", "XMax", "Interpolator: spline\nXMax", "interpolator spline"),
+        (".info", "Type: ipol", "Type: guess", "AlphaS_Type is 'guess'"),
+        ("_0001.dat", "central", "central\nParticle: 2112", "0001.dat differs .* Particle"),
         (".info", "made up", "made: up", "MadeUp.info, line 1"),
         ("_0001.dat", "21 -2 2 5\n", "21 -2 2 5\n1 2 3 4\n", "need 18 rows, but there are 19"),
         ("_0001.dat", "21 -2 2 5\n", "21 -2 2 5\n1 ", "0001.dat, line 8: 5 values, 4 flavours"),

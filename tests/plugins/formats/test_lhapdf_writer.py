@@ -58,6 +58,26 @@ def test_the_info_file_as_plain_yaml(made_up, tmp_path):
     assert (info["OrderQCD"], info["AlphaS_OrderQCD"], repr(info["Particle"])) == (1, 1, "2212")
 
 
+def test_an_export_names_its_authors_or_says_that_it_has_none(made_up, tmp_path):
+    folder = pf.save(made_up, tmp_path / "Copy", format="lhapdf")
+    found = assert_agrees(folder, made_up, [(21, 0.1, 10.0)], keys=["Authors"])
+    assert "Not stated" in found["entries"][0]["Authors"]
+
+
+@pytest.mark.parametrize("suffix", ["", ".zip", ".tar.gz"])
+def test_the_set_has_the_name_asked_for(made_up, tmp_path, suffix):
+    copy = pf.load(pf.save(made_up, tmp_path / f"Mine24_nlo{suffix}", format="lhapdf"))
+    assert copy.attrs["name"] == "Mine24_nlo" and copy.equals(made_up)
+    assert [file.name for file in tmp_path.iterdir()] == [f"Mine24_nlo{suffix}"]
+
+
+def test_the_tolerance_comes_back(made_up, tmp_path):
+    stated = {"tolerance": "Δχ² = 12.3", "tolerance_rule": "fixed", "delta_chi2": 12.3456}
+    grid = made_up.assign(delta_chi2=("member", [0, 12.3, 12.4])).assign_attrs(stated)
+    copy = pf.load(pf.save(grid, tmp_path / "Copy", format="lhapdf"))
+    assert copy.equals(grid) and stated.items() <= copy.attrs.items()
+
+
 def test_text_stays_text(made_up, tmp_path):
     text = 'it\'s Δχ²: "x" \\n # y\nNumMembers: 1\n---\n\0[&a'
     folder = pf.save(
