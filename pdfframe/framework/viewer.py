@@ -8,27 +8,10 @@ from typing import Any, ClassVar
 import param
 import xarray as xr
 
-from .errors import unknown
+from .colours import deal
+from .errors import InputError, unknown
 from .plugin import Input
 from .roles import DatasetPlugin
-
-# Okabe and Ito's colour-blind-safe set without black, then four of Paul Tol's.
-_SAFE_COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#999933", "#882255", "#7766cc", "#44aa99"),
-)
-
-
-@cache
-def _many_colours() -> tuple[str, ...]:
-    """The safe colours, then those of Glasbey's that show on both white and black."""
-    from colorcet import b_glasbey_bw_minc_20_minl_30 as distinct
-
-    def brightness(colour: str) -> float:
-        red, green, blue = bytes.fromhex(colour[1:])
-        return 0.3 * red + 0.59 * green + 0.11 * blue
-
-    return (*_SAFE_COLOURS, *(colour for colour in distinct if 70 < brightness(colour) < 185))
 
 
 class Link(param.Parameterized):
@@ -44,13 +27,9 @@ class Link(param.Parameterized):
         return f"<link: {len(self.selection):,} points selected{pinned}>"
 
     def colours_for(self, label: str, groups: Iterable[Any]) -> dict[str, str]:
-        """The colour of each group, by its text. A group keeps its colour when others go."""
-        given = self.colours.setdefault(label, {})
-        names = list(dict.fromkeys(map(str, groups)))
-        palette = _SAFE_COLOURS if len({*given, *names}) <= len(_SAFE_COLOURS) else _many_colours()
-        for name in names:
-            given.setdefault(name, palette[len(given) % len(palette)])
-        return {name: given[name] for name in names}
+        """The colour of each group on show, by its text. A group keeps its colour when others go,
+        unless it is too like that of another on show."""
+        return deal(list(dict.fromkeys(map(str, groups))), self.colours.setdefault(label, {}))
 
 
 class Viewer(DatasetPlugin):
@@ -65,35 +44,82 @@ class Viewer(DatasetPlugin):
     wide: ClassVar[bool] = False
     #: Attributes of the link whose change redraws the plot.
     follows: ClassVar[tuple[str, ...]] = ("dark",)
+    #: Options below that mean nothing for this viewer, which then refuses them.
+    lacks: ClassVar[tuple[str, ...]] = ()
 
     data = Input(recorded=False, doc="The dataset shown.")
     link = Input(recorded=False, constant=True, doc="A pf.Link, shared with other viewers.")
 
+    plot_title = param.String("", precedence=1, doc="A title above the plot.")
+    x_label = param.String("", precedence=1, doc="Words for the horizontal axis.")
+    y_label = param.String("", precedence=1, doc="Words for the vertical axis.")
+    x_range = param.NumericTuple(
+        None, length=2, precedence=1, doc="The ends of the horizontal axis; automatic if empty."
+    )
+    y_range = param.NumericTuple(
+        None, length=2, precedence=1, doc="The ends of the vertical axis; automatic if empty."
+    )
+    legend_names = param.Dict({}, precedence=1, doc="A new name for any entry of the legend.")
+    figure_size = param.NumericTuple(
+        None,
+        length=2,
+        precedence=1,
+        label="Figure size (inches)",
+        doc="The width and height of a saved figure; automatic if empty.",
+    )
+    font_size = param.Number(
+        10, bounds=(4, 30), precedence=1, doc="In points, for the axis labels of a saved figure."
+    )
+
     def __init__(self, **options: Any) -> None:
         data = options.get("data")
-        offered = {} if data is None else self.choices(data)
+        names = [] if data is None else self.choices(data)
         # Kept from the constructor, which would add them to the choices of the whole class.
-        given = {name: options.pop(name) for name in offered if name in options}
+        given = {name: options.pop(name) for name in names if name in options}
         super().__init__(**{**options, "link": options.get("link") or Link()})
         self._watching: list[Any] = []
+        self._check_spans()
+        offered = {} if data is None else self.offered()
         asked = {name: value for name, value in given.items() if value is not None}
         self._offer(offered, {name: _among(name, v, offered[name]) for name, v in asked.items()})
-        self.param.watch(lambda _: self._offer(self.choices(self.data), {}), "data")
+        inputs = [name for name, option in self.declared().items() if isinstance(option, Input)]
+        self.param.watch(lambda *_: self._offer(self.offered(), {}), inputs)
+        self.param.watch(lambda *_: self._check_spans(), ["x_range", "y_range", "figure_size"])
 
     @classmethod
-    def choices(cls, data: xr.Dataset) -> dict[str, list[Any]]:
-        """What each Selector that depends on the data may be. Declare it with no objects."""
+    def declared(cls) -> dict[str, Any]:
+        """The Param behind each option, with the viewer's own before those of every figure."""
+        options = sorted(super().declared().items(), key=lambda item: (item[1].precedence or 0) > 0)
+        return {name: option for name, option in options if name not in cls.lacks}
+
+    def _check_spans(self) -> None:
+        for name in "x_range", "y_range":
+            if (ends := getattr(self, name)) and not 0 < abs(ends[1] - ends[0]) < float("inf"):
+                raise InputError(f"Option {name} needs two finite ends that differ, not {ends}.")
+        if self.figure_size and not all(1 <= side <= 40 for side in self.figure_size):
+            raise InputError(f"A figure measures 1 to 40 inches a side, not {self.figure_size}.")
+
+    @classmethod
+    def choices(cls, data: xr.Dataset) -> dict[str, Any]:
+        """What each Selector that depends on the data may be. Declare it with no objects.
+
+        Each is a list of values, or a dict of them by their readable names.
+        """
         return {}
+
+    def offered(self) -> dict[str, Any]:
+        """The `choices` for the present data. Extend it where they depend on other inputs too."""
+        return self.choices(self.data)
 
     def fallback(self, name: str, choices: list[Any]) -> Any:
         """The choice to take when the user made none, or new data lack it."""
         return choices[0]
 
-    def _offer(self, offered: dict[str, list[Any]], values: dict[str, Any]) -> None:
+    def _offer(self, offered: dict[str, Any], values: dict[str, Any]) -> None:
         for name, choices in offered.items():
             self.param[name].check_on_set = False
-            if getattr(self, name) not in choices:
-                values.setdefault(name, self.fallback(name, choices))
+            if getattr(self, name) not in _values(choices):
+                values.setdefault(name, self.fallback(name, _values(choices)))
         # Values go first, or a widget whose value is no longer offered would pick its own.
         self.param.update(values)
         for name, choices in offered.items():
@@ -103,6 +129,21 @@ class Viewer(DatasetPlugin):
     def plot(self) -> Any:
         """Return a HoloViews object, or anything else that Panel can show."""
         raise NotImplementedError
+
+    def styled_plot(self) -> Any:
+        """`plot()`; if it is HoloViews, with the title, labels, ranges and names asked for."""
+        plot, names = self.plot(), self.legend_names
+        asked = {"title": self.plot_title, "xlabel": self.x_label, "ylabel": self.y_label}
+        asked |= {"xlim": self.x_range, "ylim": self.y_range}
+        asked = {name: value for name, value in asked.items() if value}
+        if not ((asked or names) and hasattr(plot, "opts")):
+            return plot
+        import holoviews as hv
+        import holoviews.plotting.bokeh
+
+        plot = plot.map(lambda part: part.relabel(names.get(part.label, part.label)), hv.Element)
+        drawn = [hv.Element, hv.Overlay, hv.NdOverlay]
+        return plot.map(lambda part: part.opts(**asked, backend="bokeh", clone=True), drawn)
 
     def follow(self, owner: param.Parameterized, names: Iterable[str], react: Callable) -> None:
         """Call `react()` when any of these attributes of `owner` changes, until `close`."""
@@ -120,7 +161,7 @@ class Viewer(DatasetPlugin):
         holder = pn.Column(sizing_mode="stretch_width")
 
         def redraw() -> None:
-            holder.objects = [pn.panel(self.plot(), sizing_mode="stretch_width")]
+            holder.objects = [pn.panel(self.styled_plot(), sizing_mode="stretch_width")]
 
         self.on_change(redraw)
         return holder
@@ -148,17 +189,27 @@ class Viewer(DatasetPlugin):
         return self.__panel__().servable(**options)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        import panel as pn
-
-        if not pn.extension._loaded:
-            pn.extension(inline=True)
+        _load_panel_into_notebook()
         return self.__panel__()._repr_mimebundle_(include, exclude)
 
 
-def _among(name: str, value: Any, choices: list[Any]) -> Any:
-    if value in choices:
+@cache
+def _load_panel_into_notebook() -> None:
+    import panel as pn
+
+    pn.extension(inline=True)
+
+
+def _values(choices: Any) -> list[Any]:
+    return list(choices.values() if isinstance(choices, dict) else choices)
+
+
+def _among(name: str, value: Any, choices: Any) -> Any:
+    if value in _values(choices):
         return value
-    for choice in choices:
-        if str(choice).casefold() == str(value).casefold():
+    spellings = {str(choice): choice for choice in _values(choices)}
+    spellings |= choices if isinstance(choices, dict) else {}
+    for spelling, choice in spellings.items():
+        if spelling.casefold() == str(value).casefold():
             return choice
-    raise unknown(f"value of {name}", value, choices)
+    raise unknown(f"value of {name}", value, spellings)

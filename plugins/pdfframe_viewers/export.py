@@ -10,8 +10,7 @@ import param
 
 import pdfframe as pf
 
-from .charts.conversion import figure_from
-from .charts.paper import as_plain_text
+from .charts import paper
 
 # Panel and matplotlib both keep the settings for a save in global state.
 _saving = threading.Lock()
@@ -46,12 +45,13 @@ class HtmlWriter(pf.Writer):
                 save(
                     document,
                     text := io.StringIO(),
-                    title=thing.title or thing.key,
+                    title=thing.plot_title or thing.title or thing.key,
                     resources="inline",
                 )
             finally:
-                page._cleanup(root)
-                del pn.state._views[root.ref["id"]]
+                # Panel remembers every page that it has rendered, so leave it an empty one.
+                page.clear()
+                document.clear()
         # The links ask for icons, and for the styles of every extension that was ever imported.
         path.write_text(re.sub(r"(?m)^(\s*<link [^>]*>)+", "", text.getvalue()), "utf-8")
 
@@ -70,9 +70,13 @@ class FigureWriter(pf.Writer):
 
         # Journals refuse the Type 3 fonts that matplotlib embeds by default.
         with _saving, mpl.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "pdfframe"}):
-            made = thing.figure() if hasattr(thing, "figure") else figure_from(thing.plot())
-            as_plain_text(made).savefig(
-                path, format=self.key, dpi=self.dpi, metadata=self.metadata, bbox_inches="tight"
+            if hasattr(thing, "figure"):
+                made = paper.as_plain_text(thing.figure())
+            else:
+                made = paper.finish(paper.figure_from(thing.styled_plot()), thing, titled=True)
+            box = None if thing.figure_size else "tight"
+            made.savefig(
+                path, format=self.key, dpi=self.dpi, metadata=self.metadata, bbox_inches=box
             )
 
 

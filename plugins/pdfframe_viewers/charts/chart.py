@@ -1,11 +1,11 @@
-"""What a viewer draws, said once: `screen` makes it HoloViews, and `paper` matplotlib.
+"""What a viewer draws, said once: `screen` shows it with Bokeh, and `paper` through HoloViews.
 
-A layer holds any number of marks, and costs one element. Keep to a few layers a chart.
+A layer holds any number of marks, and costs one renderer. Keep to a few layers a chart.
 A layer's `colour` is one colour, `INK`, or a sequence with a colour for each mark.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,9 @@ class Lines:
     colour: Any = INK
     width: float = 1.5
     dash: str = "solid"
+    #: Lines of the tooltip, each with an entry a curve: one value, or one for each vertex.
+    #: Plain axes add their own values. None for no tooltip.
+    tips: dict[str, Any] | None = field(default_factory=dict)
 
 
 @dataclass
@@ -97,6 +100,8 @@ class Axis:
     log: bool = False
     ticks: dict[float, str] | None = None
     grid: bool = True
+    #: Gives the ticks between two ends, after a zoom.
+    ticks_between: Callable[[float, float], dict[float, str]] | None = None
 
     @classmethod
     def around(cls, label: str, *values: Any, log: bool = False, pad: float = 0.05) -> "Axis":
@@ -111,6 +116,14 @@ class Axis:
         low, high = (10**ends if log else ends).tolist()
         return cls(label, (low, high), log)
 
+    def with_limits(self, limits: tuple[float, float] | None) -> "Axis":
+        """The axis with the ends that a user asked for, if any."""
+        if limits and self.log and min(limits) <= 0:
+            raise pf.InputError(
+                f"The axis of {self.label} is logarithmic: its ends must be positive."
+            )
+        return replace(self, limits=limits or self.limits)
+
     def fraction(self, values: Any) -> pf.Array:
         """Where values lie along the axis, from 0 to 1."""
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -120,7 +133,7 @@ class Axis:
 
 @dataclass
 class Key:
-    """An entry of the legend; `mark` is dot, ring, box or the dash of a line."""
+    """An entry of the legend; `mark` is dot, ring, box, shade (a pale box) or a line's dash."""
 
     label: str
     colour: str
@@ -129,10 +142,11 @@ class Key:
 
 @dataclass
 class Scale:
-    """A colour bar: `palette` spread evenly along `axis`."""
+    """A colour bar: `palette` spread evenly along `axis`. `keys` explain any other marks."""
 
     axis: Axis
     palette: Sequence[str]
+    keys: Sequence[Key] = ()
 
 
 @dataclass
@@ -145,13 +159,22 @@ class Chart:
     legend: Sequence[Key] | Scale = ()
     notes: Sequence[str] = ()
     height: int = HEIGHT
-    #: Whether a figure has a box around its axes.
-    framed: bool = True
+    #: Whether `Facets` made it. Its axes then run over the panels, which have their own frames.
+    faceted: bool = False
+    title: str = ""
+
+    @property
+    def keys(self) -> Sequence[Key]:
+        return self.legend.keys if isinstance(self.legend, Scale) else self.legend
+
+    def with_keys(self, keys: Sequence[Key]) -> "Chart":
+        scale = self.legend if isinstance(self.legend, Scale) else None
+        return replace(self, legend=replace(scale, keys=keys) if scale else keys)
 
 
 def band(x: pf.Array, low: pf.Array, high: pf.Array) -> tuple[pf.Array, pf.Array]:
     """The outline of the area between two curves, for `Areas`."""
-    good = np.isfinite(low) & np.isfinite(high)
+    good = np.isfinite(x) & np.isfinite(low) & np.isfinite(high)
     return np.r_[x[good], x[good][::-1]], np.r_[low[good], high[good][::-1]]
 
 

@@ -18,7 +18,7 @@ def is_dense(layer: Any) -> bool:
     return isinstance(layer, Dots) and len(layer.x) > MAX_MARKERS
 
 
-def columns(dots: Dots, x: Axis, y: Axis, ink: str, chosen: pf.Array) -> dict[str, Any]:
+def columns(dots: Dots, x: Axis, y: Axis, ink: str, chosen: Any = ()) -> dict[str, Any]:
     """The data of Bokeh's ImageRGBA that fills the axes."""
     (left, right), (low, high) = x.limits, y.limits
     image = shade(dots, x, y, ink, chosen)[:: 1 if low < high else -1, :: 1 if left < right else -1]

@@ -1,7 +1,7 @@
 """Small multiples within one chart, so that forty panels cost no more to draw than one."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,16 +24,22 @@ class Facets:
     ys: Sequence[Axis]
 
     def across(self, panel: Any, values: Any) -> pf.Array:
-        """The chart's x for values in the given panels."""
-        return panel % self.columns + _inset(self.x.fraction(values), _GAP_X)
+        """The chart's x for values in the given panels; beyond a panel, NaN."""
+        return panel % self.columns + _inset(_within(self.x.fraction(values)), _GAP_X)
 
-    def up(self, panel: Any, values: Any) -> pf.Array:
-        """The chart's y for values in the given panels; beyond a panel, its edge."""
+    def up(self, panel: Any, values: Any, clip: bool = True) -> pf.Array:
+        """The chart's y for values in the given panels; beyond a panel, its edge or else NaN."""
         row, values = np.broadcast_arrays(panel // self.columns, values)
         fraction = np.empty(values.shape)
         for index, axis in enumerate(self.ys):
             fraction[row == index] = axis.fraction(values[row == index])
-        return _inset(fraction.clip(0, 1), _GAP_Y) - row
+        return _inset(fraction.clip(0, 1) if clip else _within(fraction), _GAP_Y) - row
+
+    def curve(self, panel: Any, x: Any, y: Any) -> tuple[pf.Array, pf.Array]:
+        """A path in one panel, for `Lines`. It stops where it leaves the panel."""
+        inside = np.pad(np.isfinite(self.up(panel, y, clip=False)), 1)
+        near = inside[:-2] | inside[1:-1] | inside[2:]
+        return self.across(panel, x), np.where(near, self.up(panel, y), np.nan)
 
     def chart(
         self, layers: list[Any], legend: Sequence[Key], notes: Sequence[str], row_height: int
@@ -41,20 +47,43 @@ class Facets:
         """Frames, titles and ticks around layers that were placed by `across` and `up`."""
         row, column = np.divmod(np.arange(len(self.titles)), self.columns)
         titles = Texts(column + 0.5, 1 - _GAP_Y - 10 / row_height - row, self.titles, "center")
-        along = _ticks(self.x, max(24 // self.columns, 3), _GAP_X)
-        upward = [_ticks(axis, min(row_height // 17, 7), _GAP_Y) for axis in self.ys]
-        x_ticks = {c + at: text for c in range(self.columns) for at, text in along.items()}
-        y_ticks = {at - r: text for r, ticks in enumerate(upward) for at, text in ticks.items()}
+        most_x, most_y = max(24 // self.columns, 3), min(row_height // 17, 7)
+        along = _ticks(self.x, most_x, _GAP_X)
+        upward = [_ticks(axis, most_y, _GAP_Y) for axis in self.ys]
         mark = (self.columns / 220, 4 / row_height)
         outlines = [
             _frame(along, upward[r], mark) + np.array([c, -r])
             for r, c in zip(row, column, strict=True)
         ]
-        frames = Lines([tuple(np.vstack(outlines).T)], GREY, 0.7)
-        x = Axis(self.x.label, (0, self.columns), ticks=x_ticks, grid=False)
-        y = Axis(self.ys[0].label, (1 - len(self.ys), 1), ticks=y_ticks, grid=False)
+        frames = Lines([tuple(np.vstack(outlines).T)], GREY, 0.7, tips=None)
+        x = _spanning(dict.fromkeys(range(self.columns), self.x), most_x, _GAP_X)
+        y = _spanning({-row: axis for row, axis in enumerate(self.ys)}, most_y, _GAP_Y)
         height = 75 + row_height * len(self.ys)
-        return Chart(x, y, [frames, *layers, titles], legend, notes, height, framed=False)
+        return Chart(x, y, [frames, *layers, titles], legend, notes, height, faceted=True)
+
+
+def _spanning(axes: dict[int, Axis], most: int, gap: float) -> Axis:
+    """One axis over several panels. Each of `axes` starts at its key, and is one unit long."""
+
+    def between(low: float, high: float) -> dict[float, str]:
+        count = min(round(most * len(axes) / max(high - low, 1)), max(most, 8))
+        ticks: dict[float, str] = {}
+        for start, axis in axes.items():
+            seen = ((np.array([low, high]) - start - gap) / (1 - 2 * gap)).clip(0, 1)
+            if (share := float(seen[1] - seen[0]) / min(high - low, 1)) > 0.2:
+                ends = np.log(axis.limits) if axis.log else np.array(axis.limits)
+                ends = ends[0] + seen * (ends[1] - ends[0])
+                part = replace(axis, limits=tuple(np.exp(ends) if axis.log else ends))
+                for value, text in _round_values(part, max(round(count * share), 2)).items():
+                    ticks[start + float(_inset(axis.fraction(value), gap))] = text
+        return ticks
+
+    limits = min(axes), max(axes) + 1
+    return Axis(axes[0].label, limits, ticks=between(*limits), grid=False, ticks_between=between)
+
+
+def _within(fraction: Any) -> pf.Array:
+    return np.where(abs(fraction - 0.5) <= 0.5 + 1e-9, fraction, np.nan)
 
 
 def _inset(fraction: Any, gap: float) -> pf.Array:
@@ -84,12 +113,12 @@ def _round_values(axis: Axis, most: int) -> dict[float, str]:
         return values[abs(axis.fraction(values) - 0.5) < 0.46]
 
     if axis.log:
-        low, high = np.log10(axis.limits)
+        low, high = np.log10(sorted(axis.limits))
         decades = 10.0 ** np.arange(np.floor(low), np.ceil(high) + 1)
-        if len(whole := inside(decades)) >= 2:
+        if len(whole := inside(decades)) >= (2 if most < 7 else 3):
             return {v: power_of_ten(round(np.log10(v))) for v in whole[:: -(-len(whole) // most)]}
         values = inside(np.outer(decades, [1, 2, 5]).ravel())
-        if len(values) >= 2:
+        if len(values) >= 3:
             return {value: number(value) for value in values[:: -(-len(values) // most)]}
     values = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(*axis.limits))
-    return {value: number(value) for value in inside(values)}
+    return {value: number(value, 7) for value in inside(values)}

@@ -1,7 +1,10 @@
 """Physics labels with units, in Unicode text that browsers and matplotlib both draw."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
+import numpy as np
 import xarray as xr
 
 _AXES = {
@@ -19,6 +22,7 @@ _AXES = {
     "F2d/F2p": "F₂ᵈ / F₂ᵖ",
     "sigma_r": "reduced cross section σᵣ",
     "dsigma_dxdq2": "d²σ/dx dQ² (pb/GeV²)",
+    "title": "dataset",
     "rms_residual": "r.m.s. residual",
 }
 _PDG = dict(zip((1, 2, 3, 4, 5, 6, 21, 0, 22), "duscbtggγ", strict=True))
@@ -45,9 +49,10 @@ def _symbol(name: str) -> str:
     return name.replace("v", "ᵥ").replace("-", " − ").replace("+", " + ")
 
 
-def number(value: float) -> str:
-    """Up to four significant digits, with a real minus sign."""
-    return f"{float(f'{value:.4g}') + 0:g}".replace("e-0", "e-").replace("-", "−")
+def number(value: float, digits: int = 4) -> str:
+    """Up to so many significant digits, with a real minus sign."""
+    rounded = float(f"{value:.{digits}g}") + 0
+    return f"{rounded:.{max(digits, 6)}g}".replace("e-0", "e-").replace("-", "−")
 
 
 def power_of_ten(exponent: int) -> str:
@@ -59,6 +64,36 @@ def shortened(text: str, length: int = 40) -> str:
     """Text cut in the middle, since names of datasets differ most at their ends."""
     half = (length - 1) // 2
     return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
+
+
+def shortened_apart(names: Sequence[str], length: int) -> list[str]:
+    """Each name `shortened`, but left whole where it would then look like another."""
+    short = [shortened(name, length) for name in names]
+    counts = Counter(short)
+    return [cut if counts[cut] == 1 else name for name, cut in zip(names, short, strict=True)]
+
+
+def readable(data: xr.Dataset, label: str, groups: Sequence[str]) -> list[str]:
+    """The names to show for groups of a label: datasets go by their titles, where these differ."""
+    titles: dict[str, str] = {}
+    if label == "dataset" and {"dataset", "title"} <= data.variables.keys():
+        names, first = np.unique(data["dataset"].values.astype(str), return_index=True)
+        titles = dict(zip(names.tolist(), data["title"].values[first].tolist(), strict=True))
+    shown = [str(titles.get(group) or group or "(none)") for group in map(str, groups)]
+    counts = Counter(shown)
+    return [
+        name if counts[name] == 1 else str(own) for name, own in zip(shown, groups, strict=True)
+    ]
+
+
+def name_of(source: xr.Dataset, otherwise: str) -> str:
+    """What a legend calls a set or a fit, such as "NNLO fit (HERA + NMC)"."""
+    if source.attrs.get("name") or source.attrs.get("kind") != "fit":
+        return str(source.attrs.get("name") or otherwise)
+    known = "experiment" in source.variables
+    data = " + ".join(np.unique(source["experiment"].values.astype(str))) if known else ""
+    data = data if 0 < len(data) <= 20 else f"{source.sizes['point']:,} points"
+    return f"{str(source.attrs.get('order', '')).upper()} fit ({data})".strip()
 
 
 def warnings_for(fit: xr.Dataset, called: str = "Fit") -> list[str]:

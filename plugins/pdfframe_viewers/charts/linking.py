@@ -7,9 +7,12 @@ import numpy as np
 
 import pdfframe as pf
 
-from . import density
+from . import density, glyphs
 from .chart import Axis, Dots
 from .theme import ink
+
+#: The size of a selected marker, in pixels, and the opacity of the others.
+SELECTED_SIZE, FADED = 8.0, 0.18
 
 
 def selected_rows(points: Any, link: pf.Link) -> pf.Array:
@@ -18,53 +21,75 @@ def selected_rows(points: Any, link: pf.Link) -> pf.Array:
 
 
 class Brush:
-    """Gives a Bokeh figure a lasso, box and tap, and ties one renderer's markers to a link."""
+    """Gives a Bokeh plot a lasso, box and tap, and ties one renderer's markers to a link.
 
-    def __init__(self, figure: Any, renderer: Any, link: pf.Link) -> None:
+    One more row, never drawn, stands for the selected points that this plot lacks. So Bokeh's own
+    rules decide their fate too: a lasso drops them, and one with Shift keeps them.
+    """
+
+    def __init__(self, plot: Any, renderer: Any, link: pf.Link) -> None:
         from bokeh.models import BoxSelectTool, LassoSelectTool, TapTool
 
-        self.source, self.link = renderer.data_source, link
+        self.renderer, self.source, self.link = renderer, renderer.data_source, link
         self.shown: list[int] = []
-        on = {"renderers": self.listen(figure, renderer)}
+        on = {"renderers": self.listen(plot)}
         lasso = LassoSelectTool(continuous=False, **on)
-        figure.add_tools(lasso, BoxSelectTool(**on), TapTool(mode="replace", **on))
-        figure.toolbar.active_drag, renderer.name = lasso, "points"
+        plot.add_tools(lasso, BoxSelectTool(**on), TapTool(mode="replace", visible=False, **on))
+        plot.toolbar.active_drag, renderer.name = lasso, "points"
 
-    def listen(self, figure: Any, renderer: Any) -> list[Any]:
+    def listen(self, plot: Any) -> list[Any]:
         """Start hearing from the browser, and return the renderers that it is to select from."""
+        glyph, outline = self.renderer.glyph, ink(self.link.dark)
+        self.renderer.update(
+            selection_glyph=glyph.clone(size=SELECTED_SIZE, fill_alpha=1, line_color=outline),
+            nonselection_glyph=glyph.clone(),
+        )
         # Rows, never geometry: the browser knows best what lay under the lasso.
         self.source.selected.on_change("indices", self._picked)
-        return [renderer]
+        return [self.renderer]
 
     def show(self, dots: Dots, x: Axis, y: Axis) -> None:
-        self.dots, self.x, self.y = dots, x, y
+        self.dots = dots
+        columns = {name: np.r_[v, v[:1]] for name, v in glyphs.columns(dots).items()}
+        columns["x"][-1:] = columns["y"][-1:] = np.nan
+        self.source.data = columns
         self.highlight()
 
+    def zoomed(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        """The browser redraws markers by itself."""
+
     def highlight(self) -> None:
-        rows = selected_rows(self.dots.points, self.link).tolist()
+        points = self.dots.points
+        rows = selected_rows(points, self.link).tolist()
+        self.renderer.nonselection_glyph.fill_alpha = FADED if rows else self.dots.alpha
+        if len(points) and points[rows].nunique() < len(set(self.link.selection)):
+            rows.append(len(points))
         if rows != self.shown:
             self.shown = rows
             self.source.selected.indices = rows
 
     def _picked(self, attr: str, old: Any, new: Any) -> None:
-        # Our own highlight comes back here too, and must not drop points that this plot lacks.
-        rows = sorted(self.source.selected.indices)
-        if rows != self.shown:
-            self.shown = rows
-            self._select(rows)
-
-    def _select(self, rows: Any) -> None:
-        self.link.selection = self.dots.points[rows].unique().tolist()
+        rows, points = sorted(self.source.selected.indices), self.dots.points
+        if rows != self.shown:  # our own highlight comes back here too
+            self.shown, own = rows, set(points)
+            before = self.link.selection if len(points) in rows else []
+            picked = points[[row for row in rows if row < len(points)]].unique().tolist()
+            self.link.selection = [*(point for point in before if point not in own), *picked]
 
 
 class DenseBrush(Brush):
     """Does the same for an image of the points, and shades it anew after a zoom."""
 
-    def listen(self, figure: Any, renderer: Any) -> list[Any]:
-        figure.on_event("selectiongeometry", self._drawn)
-        figure.on_event("rangesupdate", self._zoomed)
-        figure.on_event("reset", lambda _: self._select([]))
+    def listen(self, plot: Any) -> list[Any]:
+        plot.on_event("selectiongeometry", self._drawn)
         return []
+
+    def show(self, dots: Dots, x: Axis, y: Axis) -> None:
+        self.dots, self.x, self.y = dots, x, y
+        self.highlight()
+
+    def zoomed(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        self.show(self.dots, replace(self.x, limits=x), replace(self.y, limits=y))
 
     def highlight(self) -> None:
         chosen = selected_rows(self.dots.points, self.link)
@@ -72,8 +97,5 @@ class DenseBrush(Brush):
 
     def _drawn(self, event: Any) -> None:
         if event.final:
-            self._select(density.rows_within(self.dots, self.x, self.y, event.geometry))
-
-    def _zoomed(self, event: Any) -> None:
-        x = replace(self.x, limits=(event.x0, event.x1))
-        self.show(self.dots, x, replace(self.y, limits=(event.y0, event.y1)))
+            rows = density.rows_within(self.dots, self.x, self.y, event.geometry)
+            self.link.selection = self.dots.points[rows].unique().tolist()

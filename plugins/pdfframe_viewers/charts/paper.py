@@ -1,43 +1,127 @@
-"""A chart as a matplotlib figure. It uses no pyplot, so no window opens and any thread will do."""
+"""Figures for a paper: any HoloViews plot, drawn by matplotlib.
+
+Nothing here uses pyplot, so no window opens and any thread will do.
+"""
 
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 import pdfframe as pf
 
-from . import density
-from .chart import GREY, INK, Areas, Axis, Boxes, Chart, Dots, Key, Lines, Scale, Texts, corners
-from .labels import shortened
+from . import elements, theme
+from .chart import GREY, INK, Chart, Dots, Key, Scale
+from .labels import shortened_apart
 from .linking import selected_rows
 
 #: A pixel of the screen, in points.
 PIXEL = 0.75
+_SAME = (
+    *("logx", "logy", "logz", "xlabel", "ylabel", "title", "xlim", "ylim", "clim"),
+    *("xticks", "yticks", "invert_axes", "invert_xaxis", "invert_yaxis", "show_grid"),
+    *("show_legend", "color", "cmap", "alpha", "symmetric"),
+)
+#: matplotlib's name for each Bokeh option that carries over, and its value there.
+_OPTIONS: dict[str, tuple[str, Any]] = {name: (name, lambda same: same) for name in _SAME} | {
+    "line_width": ("linewidth", lambda width: width * PIXEL),
+    "line_dash": ("linestyle", lambda dash: dash),
+    "line_color": ("edgecolor", lambda colour: "none" if colour is None else colour),
+    "fill_color": ("facecolor", lambda colour: "none" if colour is None else colour),
+    "fill_alpha": ("alpha", lambda alpha: alpha),
+    "size": ("s", lambda size: (size * PIXEL) ** 2),
+    "text_align": ("horizontalalignment", lambda align: align),
+    "text_color": ("color", lambda colour: colour),
+    "text_font_size": ("size", lambda size: 7),
+}
 
 
-def figure(chart: Chart, link: pf.Link, wide: bool = False) -> Any:
-    """The figure, always dark on white, with the link's selection standing out as on screen."""
+def figure_from(plot: Any) -> Any:
+    """Draw an element, an overlay or a layout of these, keeping its labels, scales and colours."""
+    hv = theme.holoviews()
+    from holoviews.plotting.mpl import MPLRenderer
     from matplotlib.figure import Figure
 
-    made = Figure((8.0 if wide else 5.6, 0.3 + chart.height / 96), layout="constrained")
-    axes = made.add_subplot()
-    for depth, layer in enumerate(chart.layers):
-        if isinstance(layer, Texts):
-            for x, y, text in np.broadcast(layer.x, layer.y, layer.texts):
-                axes.text(x, y, str(text), ha=layer.align, va="center", fontsize=7, clip_on=True)
-        else:
-            _draw(axes, layer, chart, link).set_zorder(2 + depth / 100)
-    axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
-    _set_axis(chart.x, axes.xaxis)
-    _set_axis(chart.y, axes.yaxis)
-    axes.spines[:].set_visible(chart.framed)
-    axes.set(xlim=chart.x.limits, ylim=chart.y.limits, axisbelow=True)
-    lines = [line for note in chart.notes for line in textwrap.wrap(note, 120 if wide else 80)]
-    axes.set_title("\n".join(lines), loc="left", fontsize=8)
-    add_legend(made, chart.legend)
-    return as_plain_text(made)
+    if not isinstance(plot, hv.core.Dimensioned):
+        raise pf.InputError("This view is no HoloViews plot and has no figure(). Save it as html.")
+    parts = list(plot) if isinstance(plot, hv.Layout | hv.NdLayout) else [plot]
+    columns = min(len(parts), 2)
+    rows = -(-len(parts) // columns)
+    made = Figure((5.6 * columns, 3.9 * rows), layout="constrained")
+    for number, part in enumerate(parts, 1):
+        frame = part[()] if isinstance(part, hv.DynamicMap) and not part.kdims else part
+        frame = frame.last if isinstance(frame, hv.HoloMap) else frame
+        styled = frame.map(lambda node: _restyled(hv, node), [hv.Element, hv.Overlay, hv.NdOverlay])
+        axes = made.add_subplot(rows, columns, number)
+        where = {"fig": made, "axis": axes, "aspect": "auto", "renderer": MPLRenderer.instance()}
+        drawing = MPLRenderer.plotting_class(styled)(styled, **where)
+        drawing.update(0)
+        # HoloViews' own colour bars would lie on top of the axes.
+        for layer in drawing.traverse():
+            given = layer.current_frame.opts.get(backend="bokeh", defaults=False).kwargs
+            if given.get("colorbar") and "artist" in layer.handles:
+                label = given.get("clabel", layer.current_frame.vdims[0].pprint_label)
+                made.colorbar(layer.handles["artist"], ax=axes, label=label)
+    return made
+
+
+def _restyled(hv: Any, node: Any) -> Any:
+    given = node.opts.get(backend="bokeh", defaults=False).kwargs
+    known = hv.Store.options("matplotlib")[type(node).__name__].groups.values()
+    allowed = {name for group in known for name in group.allowed_keywords}
+    carried = {}
+    for option in given.keys() & _OPTIONS.keys():
+        name, convert = _OPTIONS[option]
+        column = option in ("size", "line_width") and isinstance(given[option], str)
+        if spelling := next((each for each in (name, f"{name}s") if each in allowed), None):
+            carried[spelling] = convert(hv.dim(given[option]) if column else given[option])
+    return node.opts(**carried, backend="matplotlib", clone=True) if carried else node
+
+
+def figure(chart: Chart, view: pf.Viewer) -> Any:
+    """A chart with its notes and legend, always dark on white."""
+    made = figure_from(elements.overlay(chart, view.link, "black"))
+    made.set_size_inches(view.figure_size or (8.0 if view.wide else 5.6, 0.3 + chart.height / 96))
+    (axes,) = made.axes
+    axes.set(axisbelow=True, title="")
+    axes.spines[:].set_visible(not chart.faceted)
+    for axis, drawn in (chart.x, axes.xaxis), (chart.y, axes.yaxis):
+        drawn.set_tick_params(labelsize=9 if axis.ticks is None else 8)
+        if axis.ticks is None and not axis.log:
+            drawn.get_major_locator().set_params(nbins=7)
+        if axis.grid:
+            drawn.grid(True, color=GREY, alpha=0.18)
+    for image in axes.images:  # its pixels are even on the page, whatever the scales
+        image.set(transform=axes.transAxes, extent=(0, 1, 0, 1))
+    axes.set(xlim=chart.x.limits, ylim=chart.y.limits)
+    letters = round(145 * made.get_figwidth() / view.font_size)
+    lines = [line for note in chart.notes for line in textwrap.wrap(note, letters)]
+    # Beside named rows the axes are narrow, and the notes reach out over the names.
+    axes.set_title("\n".join(lines), loc="left" if chart.y.label else "right", fontsize=8)
+    linked = [dots.points for dots in chart.layers if isinstance(dots, Dots)]
+    if any(len(selected_rows(points, view.link)) for points in linked if points is not None):
+        chart = chart.with_keys([*chart.keys, Key(renamed(view, "selected"), INK, "ring")])
+    add_legend(made, chart.legend, view)
+    return finish(made, view)
+
+
+def renamed(view: pf.Viewer, label: str) -> str:
+    """An entry of the legend, by the name that the user gave it."""
+    return {str(old): str(new) for old, new in view.legend_names.items()}.get(label, label)
+
+
+def finish(made: Any, view: pf.Viewer, titled: bool = False) -> Any:
+    """Give a figure the view's size, font size and, unless it is `titled`, its title."""
+    from matplotlib.text import Text
+
+    if view.plot_title and not titled:
+        made.suptitle(view.plot_title, fontsize=11)
+    if view.figure_size:
+        made.set_size_inches(view.figure_size)
+    as_plain_text(made)
+    if (factor := view.font_size / 10) != 1:
+        for text, size in [(text, text.get_fontsize()) for text in made.findobj(Text)]:
+            text.set_fontsize(factor * size)
+    return made
 
 
 def as_plain_text(made: Any) -> Any:
@@ -52,21 +136,23 @@ def as_plain_text(made: Any) -> Any:
     return made
 
 
-def add_legend(made: Any, legend: Sequence[Key] | Scale) -> None:
-    """Put a colour bar beside a figure, or keys under it; the figure grows to hold them."""
+def add_legend(made: Any, legend: Sequence[Key] | Scale, view: pf.Viewer | None = None) -> None:
+    """Put a colour bar beside a figure, and keys under it; the figure grows to hold them."""
     from matplotlib import cm, colors
 
     if isinstance(legend, Scale):
         norm = (colors.LogNorm if legend.axis.log else colors.Normalize)(*legend.axis.limits)
         shades = cm.ScalarMappable(norm, colors.ListedColormap(legend.palette))
         made.colorbar(shades, ax=made.axes, label=legend.axis.label)
-    elif legend:
-        names = [shortened(key.label, 60) for key in legend]
-        width, height = made.get_size_inches()
-        width, font = (width, 8) if len(names) <= 20 else (8.0, 6)
-        entry = font * (4 + 0.53 * max(map(len, names))) / 72
+        legend = legend.keys
+    if legend:
+        names = shortened_apart([key.label for key in legend], 60)
+        (width, height), font = made.get_size_inches(), 8 if len(names) <= 20 else 6.5
+        width = width if len(names) <= 20 or (view and view.figure_size) else 8.0
+        printed = font * (view.font_size / 10 if view else 1)
+        entry = printed * (3.6 + 0.55 * max(map(len, names))) / 72
         columns = min(len(names), max(int(width / entry), 1))
-        made.set_size_inches(width, height + 0.021 * font * -(-len(names) // columns))
+        made.set_size_inches(width, height + 0.021 * printed * -(-len(names) // columns))
         look = {"frameon": False, "fontsize": font, "columnspacing": 1.0, "handletextpad": 0.4}
         handles = [_handle(key) for key in legend]
         made.legend(handles, names, loc="outside lower center", ncols=columns, **look)
@@ -76,59 +162,10 @@ def _handle(key: Key) -> Any:
     from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
 
-    colour = _colour(key.colour)
-    if key.mark == "box":
-        return Patch(facecolor=colour, alpha=0.75)
+    colour = "black" if key.colour == INK else key.colour
+    if key.mark in ("box", "shade"):
+        return Patch(facecolor=colour, alpha=0.75 if key.mark == "box" else 0.3)
     if key.mark in ("dot", "ring"):
         face = colour if key.mark == "dot" else "none"
         return Line2D([], [], color=colour, linestyle="", marker="o", markersize=5, mfc=face)
     return Line2D([], [], color=colour, linestyle=key.mark)  # type: ignore[arg-type]
-
-
-def _colour(colour: Any) -> Any:
-    return ("black" if colour == INK else colour) if isinstance(colour, str) else list(colour)
-
-
-def _set_axis(axis: Axis, drawn: Any) -> None:
-    drawn.set_label_text(axis.label)
-    drawn.set_tick_params(labelsize=9 if axis.ticks is None else 8)
-    if axis.ticks is not None:
-        drawn.set_ticks(list(axis.ticks), list(axis.ticks.values()))
-    elif not axis.log:
-        drawn.get_major_locator().set_params(nbins=7)
-    if axis.grid:
-        drawn.grid(color=GREY, alpha=0.18)
-
-
-def _draw(axes: Any, layer: Any, chart: Chart, link: pf.Link) -> Any:
-    from matplotlib.collections import LineCollection, PolyCollection
-
-    if isinstance(layer, Dots):
-        return _dots(axes, layer, chart, link)
-    colour = _colour(layer.colour)
-    shapes: Any
-    if isinstance(layer, Lines | Areas):
-        shapes = [np.column_stack(path) for path in layer.paths]
-    else:
-        x0, y0, x1, y1 = corners(layer)
-        box = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
-        shapes = np.array(box if isinstance(layer, Boxes) else box[::2]).transpose(2, 0, 1)
-    if isinstance(layer, Areas | Boxes):
-        return axes.add_collection(PolyCollection(shapes, fc=colour, alpha=layer.alpha, lw=0))
-    dash = layer.dash if isinstance(layer, Lines) else "solid"
-    lines = LineCollection(shapes, colors=colour, linewidths=layer.width * PIXEL, linestyles=dash)
-    return axes.add_collection(lines)
-
-
-def _dots(axes: Any, dots: Dots, chart: Chart, link: pf.Link) -> Any:
-    chosen = np.zeros(0, int) if dots.points is None else selected_rows(dots.points, link)
-    if density.is_dense(dots):
-        image = density.shade(dots, chart.x, chart.y, "black", chosen)
-        whole = {"extent": (0, 1, 0, 1), "transform": axes.transAxes, "aspect": "auto"}
-        return axes.imshow(image, origin="lower", interpolation="nearest", **whole)
-    alpha = np.full(len(dots.x), 0.12 if len(chosen) else dots.alpha)
-    alpha[chosen] = 1
-    colour, area = _colour(dots.colour), (PIXEL * np.asarray(dots.size)) ** 2
-    if dots.hollow:
-        return axes.scatter(dots.x, dots.y, area, facecolors="none", edgecolors=colour, lw=0.9)
-    return axes.scatter(dots.x, dots.y, area, color=colour, alpha=alpha, linewidths=0)

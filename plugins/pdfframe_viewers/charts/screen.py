@@ -1,247 +1,192 @@
-"""A chart as HoloViews elements on Bokeh.
+"""A chart on a page, as Bokeh's own models: through HoloViews it takes three times as long.
 
 Building a plot takes Python and the browser far longer than refilling one. So a later chart with
 the same layers, as after a refit, is written into the plot that is there.
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
-from weakref import WeakSet
-
-import numpy as np
 
 import pdfframe as pf
 
-from . import density, theme
-from .chart import INK, Areas, Axis, Boxes, Chart, Dots, Lines, Segments, Texts, corners
+from . import density, glyphs, theme
+from .chart import GREY, Axis, Chart, Dots
 from .linking import Brush, DenseBrush
+
+_FILL = {"sizing_mode": "stretch_width", "margin": 0}
+# Bokeh's own reset would also clear the selection, and so that of every linked view.
+_RESET = "for (const r of [cb_obj.origin.x_range, cb_obj.origin.y_range]) r.reset()"
+
+Tap = Callable[[float, float], None]
 
 
 class Screen:
-    """The HoloViews `overlay` of a chart, one element a layer, and its renderings in browsers."""
+    """The notes, plot and legend of a chart in one Panel `pane`. `tap(x, y)` hears of clicks."""
 
-    def __init__(self, chart: Chart, link: pf.Link) -> None:
-        self.chart, self.link, self.ink = chart, link, theme.ink(link.dark)
-        self._build = _build(chart, self.ink)
-        self._renderings: WeakSet[_Rendering] = WeakSet()
-        self._holder = [self]
+    def __init__(self, chart: Chart, link: pf.Link, tap: Tap | None = None) -> None:
+        import panel as pn
+        from bokeh import models
 
-    def overlay(self) -> Any:
-        hv, chart = theme.holoviews(), self.chart
-        # The chart has its own limits and legend, so HoloViews need not look for any.
-        bare = {"show_legend": False, "default_tools": []}
-        elements = [
-            _element(hv, layer, chart, self.ink).opts(
-                **{k: v for k, v in _style(layer, self.ink).items() if v is not None},
-                **bare,
-                apply_ranges=False,
-                backend="bokeh",
-            )
-            for layer in chart.layers
-        ]
-        return hv.Overlay(elements).opts(
-            **theme.plot_options(
-                self.link.dark, partial(_rendered, self._holder), height=chart.height
-            ),
-            **bare,
-            xlim=tuple(sorted(chart.x.limits)),
-            ylim=tuple(sorted(chart.y.limits)),
-            logx=chart.x.log,
-            logy=chart.y.log,
-        )
+        self.link, self._tap = link, tap
+        words = {"disable_math": True, "stylesheets": [":host > div {width: 100%}"], **_FILL}
+        self._notes, self._legend = models.Div(**words), models.Div(**words)
+        self._plot: _Plot | None = None
+        # Within a Pane a plot is laid out alone. In a layout, any change on the page lays out
+        # every plot again, hidden ones too.
+        self._frame = models.Pane(styles={"display": "flex", "width": "100%", "contain": "strict"})
+        self._column = models.Column(children=[self._notes, self._frame, self._legend], **_FILL)
+        self._draw(chart)
+        self.pane = pn.pane.Bokeh(self._column, autodispatch=False)
 
-    def refill(self, chart: Chart) -> bool:
-        """Show another chart in the same plots, if it is built like the present one."""
-        if _build(chart, theme.ink(self.link.dark)) != self._build:
-            return False
-        self.chart = chart
-        self._each(_Rendering.fill)
-        return True
+    def show(self, chart: Chart) -> None:
+        self._apply(lambda: self._draw(chart))
 
     def highlight(self) -> None:
         """Show the link's selection."""
-        self._each(_Rendering.highlight)
+        self._apply(lambda: self._plot.highlight() if self._plot else None)
 
-    def adopt(self, plot: Any) -> None:
-        """Fill a plot that HoloViews has just made of the overlay."""
-        plot.handles["rendering"] = _Rendering(self, plot)
-        self._renderings.add(plot.handles["rendering"])
+    def _apply(self, change: Callable[[], Any]) -> None:
+        """Change the models from any thread, on a server or in a notebook."""
+        from panel.io.notebook import push_notebook
 
-    def release(self) -> None:
-        """HoloViews keeps hooks in a global store, which would keep the chart and link for ever."""
-        self._holder.clear()
+        document = self._column.document
+        if document and document.session_context:
+            document.add_next_tick_callback(change)
+        else:
+            change()
+            push_notebook(self.pane)
 
-    def _each(self, change: Callable[["_Rendering"], None]) -> None:
-        """Change each rendering, from any thread, on a server or in a notebook."""
-        from panel.io.notebook import push_on_root
-
-        for rendering in list(self._renderings):
-            document, root = rendering.figure.document, rendering.plot.root
-            if document and document.session_context:
-                document.add_next_tick_callback(lambda own=rendering: change(own))
-            else:
-                change(rendering)
-                if document and root:
-                    push_on_root(root.ref["id"])
-
-
-def _rendered(holder: list[Screen], plot: Any, _: Any) -> None:
-    if holder and "rendering" not in plot.handles:  # hooks can run twice
-        holder[0].adopt(plot)
+    def _draw(self, chart: Chart) -> None:
+        dark, layers = self.link.dark, glyphs.shown_layers(chart)
+        self._notes.text = theme.notes_html(chart.title, chart.notes, dark)
+        self._legend.text = theme.legend_html(chart.legend, dark)
+        self._frame.styles = {**self._frame.styles, "height": f"{chart.height}px"}
+        if self._plot is None or self._plot.outline != _outline(chart, layers, dark):
+            self._plot = _Plot(chart, layers, self.link, self._tap)
+        self._plot.fill(chart, layers)
+        self._frame.elements = [self._plot.model]
 
 
-class _Rendering:
-    """The Bokeh figure of a screen in one document."""
+def _outline(chart: Chart, layers: list[Any], dark: bool) -> Any:
+    """All that cannot change without a new plot."""
+    axes = [(axis.log, axis.grid, axis.ticks is None) for axis in (chart.x, chart.y)]
+    marks = [(glyphs.glyph_of(each, ""), glyphs.tooltip_of(each), _linked(each)) for each in layers]
+    return dark, axes, marks
 
-    def __init__(self, screen: Screen, plot: Any) -> None:
+
+def _linked(layer: Any) -> bool:
+    return isinstance(layer, Dots) and layer.points is not None
+
+
+class _Plot:
+    """A Bokeh plot with a renderer for each layer."""
+
+    def __init__(self, chart: Chart, layers: list[Any], link: pf.Link, tap: Tap | None) -> None:
         from bokeh import models
 
-        self.screen, self.plot, self.figure = screen, plot, plot.state
-        self.renderers = list(self.figure.renderers)
-        self.brushes: dict[int, Brush] = {}
+        self.outline, ink = _outline(chart, layers, link.dark), theme.ink(link.dark)
+        self._axes = [_axis(axis, ink) for axis in (chart.x, chart.y)]
+        scales = [(models.LogScale if a.log else models.LinearScale)() for a in (chart.x, chart.y)]
+        faint = {"grid_line_color": GREY, "grid_line_alpha": 0.18}
         zoom = models.BoxZoomTool()
-        self.figure.add_tools(zoom, models.PanTool(), models.WheelZoomTool(), models.ResetTool())
-        self.figure.toolbar.update(active_drag=zoom, active_scroll=None)
-        for place, layer in enumerate(screen.chart.layers):
-            renderer = self.renderers[place]
-            _use_columns(renderer, _style(layer, screen.ink))
-            if tips := _tips(layer):
-                self.figure.add_tools(_hover(tips, renderer))
-            if isinstance(layer, Dots) and layer.points is not None:
+        tools = [zoom, models.PanTool(), models.WheelZoomTool(), models.ResetTool()]
+        self.model = models.Plot(
+            x_range=models.Range1d(),
+            y_range=models.Range1d(),
+            x_scale=scales[0],
+            y_scale=scales[1],
+            below=self._axes[:1],
+            left=self._axes[1:],
+            center=[
+                models.Grid(axis=self._axes[dimension], dimension=dimension, **faint)
+                for dimension, axis in enumerate((chart.x, chart.y))
+                if axis.grid
+            ],
+            renderers=[_renderer(layer, ink) for layer in layers],
+            toolbar=models.Toolbar(tools=tools, logo=None, active_drag=zoom, active_scroll=None),
+            title=None,
+            reset_policy="event_only",
+            sizing_mode="stretch_both",
+            background_fill_color=None,
+            border_fill_color=None,
+            outline_line_color=None,
+        )
+        self._brushes: dict[int, Brush] = {}
+        for place, (layer, renderer) in enumerate(zip(layers, self.model.renderers, strict=True)):
+            if tooltip := glyphs.tooltip_of(layer):
+                look = {"visible": False, "limit": 2}
+                self.model.add_tools(models.HoverTool(renderers=[renderer], **tooltip, **look))
+            if _linked(layer):
                 brush = DenseBrush if density.is_dense(layer) else Brush
-                self.brushes[place] = brush(self.figure, renderer, screen.link)
-        self.fill()
+                self._brushes[place] = brush(self.model, renderer, link)
+        self.model.js_on_event("reset", models.CustomJS(code=_RESET))
+        self.model.on_event(
+            "reset", lambda _: self._zoomed(self.chart.x.limits, self.chart.y.limits)
+        )
+        self.model.on_event("rangesupdate", lambda to: self._zoomed((to.x0, to.x1), (to.y0, to.y1)))
+        if tap:
+            self.model.on_event("tap", lambda event: tap(event.x, event.y))
 
-    def fill(self) -> None:
-        chart, figure = self.screen.chart, self.figure
-        figure.height, figure.title.text = chart.height, theme.plain("\n".join(chart.notes))
-        _set_axis(chart.x, figure.xaxis[0], figure.xgrid[0], figure.x_range)
-        _set_axis(chart.y, figure.yaxis[0], figure.ygrid[0], figure.y_range)
-        for place, layer in enumerate(chart.layers):
-            brush = self.brushes.get(place)
-            if not isinstance(brush, DenseBrush):
-                self.renderers[place].data_source.data = _columns(layer, chart, self.screen.ink)
-            if brush:
-                brush.show(layer, chart.x, chart.y)
+    def fill(self, chart: Chart, layers: list[Any]) -> None:
+        self.chart, plot = chart, self.model
+        spans = plot.x_range, plot.y_range
+        for axis, drawn, span in zip((chart.x, chart.y), self._axes, spans, strict=True):
+            start, end = map(float, axis.limits)
+            span.update(start=start, end=end, reset_start=start, reset_end=end)
+            drawn.axis_label = theme.plain(axis.label)
+            if axis.ticks is not None:
+                _set_ticks(drawn, axis.ticks)
+        for place, layer in enumerate(layers):
+            if place in self._brushes:
+                self._brushes[place].show(layer, chart.x, chart.y)
+            elif density.is_dense(layer):
+                ink = theme.ink(self.outline[0])
+                plot.renderers[place].data_source.data = density.columns(
+                    layer, chart.x, chart.y, ink
+                )
+            else:
+                plot.renderers[place].data_source.data = glyphs.columns(layer)
 
     def highlight(self) -> None:
-        for brush in self.brushes.values():
+        for brush in self._brushes.values():
             brush.highlight()
 
-
-def _build(chart: Chart, ink: str) -> Any:
-    """All that cannot change without a new plot."""
-    axes = [(axis.log, axis.ticks is None) for axis in (chart.x, chart.y)]
-    layers = [
-        (type(layer), _style(layer, ink), _tips(layer), getattr(layer, "points", None) is None)
-        for layer in chart.layers
-    ]
-    return ink, axes, layers
+    def _zoomed(self, *spans: tuple[float, float]) -> None:
+        for axis, drawn, span in zip((self.chart.x, self.chart.y), self._axes, spans, strict=True):
+            if axis.ticks_between and axis.ticks is not None:
+                whole = tuple(span) == tuple(axis.limits)
+                _set_ticks(drawn, axis.ticks if whole else axis.ticks_between(*sorted(span)))
+        for brush in self._brushes.values():
+            brush.zoomed(*spans)
 
 
-def _element(hv: Any, layer: Any, chart: Chart, ink: str) -> Any:
-    if density.is_dense(layer):
-        (left, right), (low, high) = chart.x.limits, chart.y.limits
-        image = density.shade(layer, chart.x, chart.y, ink, np.zeros(0, int))
-        return hv.RGB(image[::-1], bounds=(left, low, right, high))
-    if isinstance(layer, Lines | Areas):
-        kind = hv.Path if isinstance(layer, Lines) else hv.Polygons
-        return kind([np.column_stack(path) for path in layer.paths])
-    kind = {Dots: hv.Points, Texts: hv.Labels, Segments: hv.Segments, Boxes: hv.Rectangles}
-    return kind[type(layer)](tuple(_places(layer).values()), datatype=["dictionary"])
+def _renderer(layer: Any, ink: str) -> Any:
+    from bokeh import models
+
+    name, properties = glyphs.glyph_of(layer, ink)
+    glyph = getattr(models, name)(**properties)
+    return models.GlyphRenderer(glyph=glyph, data_source=models.ColumnDataSource())
 
 
-def _places(layer: Any) -> dict[str, Any]:
-    """Where the marks are, under the column names that HoloViews gives to Bokeh."""
-    if isinstance(layer, Dots):
-        return {"x": np.asarray(layer.x), "y": np.asarray(layer.y)}
-    if isinstance(layer, Texts):
-        x, y = (np.full(len(layer.texts), place, float) for place in (layer.x, layer.y))
-        return {"x": x, "y": y, "Label": [str(text) for text in layer.texts]}
-    if isinstance(layer, Lines | Areas):
-        xs, ys = ([np.asarray(path[i], float) for path in layer.paths] for i in (0, 1))
-        if isinstance(layer, Areas):  # each has one part, and that has no holes
-            return {"xs": [[[x]] for x in xs], "ys": [[[y]] for y in ys]}
-        return {"xs": xs, "ys": ys}
-    names = "x0 y0 x1 y1" if isinstance(layer, Segments) else "left bottom right top"
-    return dict(zip(names.split(), corners(layer), strict=True))
+def _axis(axis: Axis, ink: str) -> Any:
+    from bokeh import models
 
-
-def _columns(layer: Any, chart: Chart, ink: str) -> dict[str, Any]:
-    if density.is_dense(layer):
-        return density.columns(layer, chart.x, chart.y, ink, np.zeros(0, int))
-    own: dict[str, Any] = {"colour": getattr(layer, "colour", None)}
-    own["size"] = np.asarray(getattr(layer, "size", 0), float)
-    own |= {f"tip{i}": values for i, values in enumerate(getattr(layer, "tips", {}).values())}
-    arrays = {name: np.asarray(values) for name, values in own.items() if np.ndim(values)}
-    texts = {
-        name: v.astype(str).tolist()
-        for name, v in arrays.items()
-        if v.dtype.kind != "f" or not v.size
+    look: dict[str, Any] = {
+        **{f"{part}_line_color": GREY for part in ("axis", "major_tick", "minor_tick")},
+        **{f"{part}_label_text_color": ink for part in ("axis", "major")},
+        "major_tick_in": 0,
+        "major_tick_out": 4,
+        "minor_tick_out": 2,
+        "axis_label_text_font_style": "normal",
+        "axis_label_text_font_size": "13px",
     }
-    return _places(layer) | arrays | texts
-
-
-def _style(layer: Any, ink: str) -> dict[str, Any]:
-    """HoloViews' options. A colour or size that differs between marks stands as None here."""
-    if density.is_dense(layer):
-        return {}
-    if isinstance(layer, Texts):
-        return {"text_align": layer.align, "text_color": ink, "text_font_size": "11px"}
-    colour = (ink if layer.colour == INK else layer.colour) if np.ndim(layer.colour) == 0 else None
-    if isinstance(layer, Areas | Boxes):
-        return {"fill_color": colour, "fill_alpha": layer.alpha, "line_alpha": 0}
-    if isinstance(layer, Lines | Segments):
-        dash = layer.dash if isinstance(layer, Lines) else "solid"
-        return {"line_color": colour, "line_width": layer.width, "line_dash": dash}
-    return {
-        "size": None if np.ndim(layer.size) else layer.size,
-        "fill_color": colour,
-        "line_color": colour,
-        "fill_alpha": 0 if layer.hollow else layer.alpha,
-        "line_width": 1.0 if layer.hollow else 0,
-        "nonselection_alpha": 0.12,
-        "selection_fill_alpha": 1,
-        "selection_line_width": 1.5,
-    }
-
-
-def _use_columns(renderer: Any, style: dict[str, Any]) -> None:
-    """Through HoloViews, each mark's colour would be validated one by one."""
-    fields = {k: "size" if k == "size" else "colour" for k, v in style.items() if v is None}
-    for glyph in renderer.glyph, renderer.selection_glyph, renderer.nonselection_glyph:
-        if fields and glyph not in (None, "auto"):
-            glyph.update(**{name: {"field": column} for name, column in fields.items()})
-
-
-def _tips(layer: Any) -> list[tuple[str, bool]]:
-    """The label of each line of the tooltip, and whether it shows a decimal number."""
-    tips = {} if density.is_dense(layer) else getattr(layer, "tips", {})
-    return [(label, np.asarray(values).dtype.kind == "f") for label, values in tips.items()]
-
-
-def _hover(tips: list[tuple[str, bool]], renderer: Any) -> Any:
-    """Bokeh shows plain columns and their labels as text, whatever markup they hold."""
-    from bokeh.models import HoverTool
-
-    lines = [(label, f"@tip{i}" + "{%.4g}" * decimal) for i, (label, decimal) in enumerate(tips)]
-    formatters = {f"@tip{i}": "printf" for i, (_, decimal) in enumerate(tips) if decimal}
-    return HoverTool(
-        tooltips=lines, formatters=formatters, renderers=[renderer], visible=False, limit=2
-    )
-
-
-def _set_axis(axis: Axis, drawn: Any, grid: Any, span: Any) -> None:
-    from bokeh.models import FixedTicker
-
-    start, end = map(float, axis.limits)
-    span.update(start=start, end=end, reset_start=start, reset_end=end)
-    drawn.axis_label, grid.visible = theme.plain(axis.label), axis.grid
-    if not axis.log:
-        drawn.formatter.power_limit_low = -6  # 0.0005 reads better than 5.000e-4
     if axis.ticks is not None:
-        labels = {float(place): theme.plain(text) for place, text in axis.ticks.items()}
-        if not isinstance(drawn.ticker, FixedTicker):
-            drawn.ticker = grid.ticker = FixedTicker()
-        drawn.ticker.ticks, drawn.major_label_overrides = list(labels), labels
+        look["ticker"] = models.FixedTicker()
+    elif not axis.log:  # 0.0005 reads better than 5.000e-4
+        look["formatter"] = models.BasicTickFormatter(power_limit_low=-6)
+    return (models.LogAxis if axis.log else models.LinearAxis)(**look)
+
+
+def _set_ticks(drawn: Any, ticks: dict[float, str]) -> None:
+    labels = {float(place): theme.plain(text) for place, text in ticks.items()}
+    drawn.major_label_overrides, drawn.ticker.ticks = labels, list(labels)

@@ -8,19 +8,24 @@ import pdfframe as pf
 
 from .base import PointsViewer
 from .chart import HEIGHT, Axis, Chart
-from .labels import shortened
+from .labels import shortened_apart
 from .theme import groups_of
 
 ROW_HEIGHT = 15
 MAX_NAMED_ROWS = 100
 
 
-def row_axis(names: Sequence[str], longest: int = 30) -> tuple[Axis, int]:
+def row_axis(names: Sequence[str], longest: int = 36) -> tuple[Axis, int]:
     """An axis with the names from the top down at 0, 1, …, and the height that it needs."""
-    named = range(0, len(names), -(-len(names) // MAX_NAMED_ROWS))
-    ticks = {float(row): shortened(names[row], longest) for row in named}
-    axis = Axis("", (len(names) - 0.4, -0.6), ticks=ticks, grid=False)
-    return axis, max(HEIGHT, 70 + ROW_HEIGHT * len(named))
+    short = shortened_apart(names, longest)
+
+    def between(low: float, high: float) -> dict[float, str]:
+        rows = range(max(round(low), 0), min(round(high) + 1, len(names)))
+        return {float(row): short[row] for row in rows[:: len(rows) // (MAX_NAMED_ROWS + 1) + 1]}
+
+    axis = Axis("", (len(names) - 0.4, -0.6), ticks=between(0, len(names)), grid=False)
+    axis.ticks_between = between
+    return axis, max(HEIGHT, 70 + ROW_HEIGHT * len(axis.ticks or ()))
 
 
 def strips(viewer: PointsViewer, values: pf.Array, axis: Axis) -> Chart:
@@ -36,7 +41,7 @@ def strips(viewer: PointsViewer, values: pf.Array, axis: Axis) -> Chart:
     place = np.empty(len(row))
     place[order] = np.arange(len(row)) - np.repeat(count.cumsum() - count, count)
     y = row + 0.7 * ((place + 0.5) / count[row] - 0.5)
-    rows, height = row_axis(names, longest=50 if viewer.wide else 24)
+    rows, height = row_axis(names, longest=50 if viewer.wide else 30)
     chart = viewer.scatter(values, y, axis, rows, **{axis.label: values})
     chart.height, rows.grid = height, True
     if viewer.by == grouping:

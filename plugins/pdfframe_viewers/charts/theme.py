@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,18 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .chart import GREY, HEIGHT, INK, Axis, Key, Scale
-from .labels import axis_label, number, shortened
+from .chart import GREY, INK, Axis, Key, Scale
+from .labels import axis_label, number, readable, shortened_apart
 
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 #: A label with more groups than this has no useful legend; the tooltips still name them.
 MAX_KEYS = 100
+_LONG_TAILED = ("residual", "leverage", "sensitivity")
 _SWATCHES = {
     "dot": "width:9px;height:9px;border-radius:50%;background:{}",
     "ring": "width:6px;height:6px;border-radius:50%;border:1.5px solid {}",
     "box": "width:14px;height:9px;opacity:.75;background:{}",
+    "shade": "width:14px;height:9px;opacity:.3;background:{}",
     "dashdot": "width:22px;height:2px;"
     "background:repeating-linear-gradient(90deg,{0} 0 7px,#0000 0 10px,{0} 0 12px,#0000 0 15px)",
 } | {dash: f"width:18px;border-top:2px {dash} {{}}" for dash in ("solid", "dashed", "dotted")}
@@ -41,6 +42,13 @@ def sequential() -> list[str]:
 def diverging() -> list[str]:
     """Blue, grey, red: for a signed quantity on an axis that is symmetric about zero."""
     from colorcet import b_diverging_bwr_40_95_c42 as colours
+
+    return list(colours)
+
+
+def diverging_for_dots() -> list[str]:
+    """As `diverging`, with a middle dark enough for small marks to show."""
+    from colorcet import b_diverging_linear_bjr_30_55_c53 as colours
 
     return list(colours)
 
@@ -73,30 +81,44 @@ def colouring(data: xr.Dataset, by: str, link: pf.Link) -> tuple[Any, Sequence[K
         return BLUE, ()
     values = data[by].values
     if values.dtype.kind == "f":
-        axis = Axis.around(axis_label(by), values, log=by in ("x", "q2", "mu"), pad=0)
-        return shades(values, scale := Scale(axis, sequential())), scale
+        return shades(values, scale := scale_for(by, values)), scale
     codes, groups = groups_of(values)
-    colours = link.colours_for(by, groups)
-    keys = [Key(group or "(none)", colours[group]) for group in groups]
+    colours = link.colours_for(by, groups).values()
+    keys = list(map(Key, readable(data, by, groups), colours))
     return _coded(codes, [key.colour for key in keys]), keys if len(keys) <= MAX_KEYS else ()
+
+
+def scale_for(name: str, values: pf.Array) -> Scale:
+    """The colour bar of a quantity. One that takes both signs is grey at zero."""
+    label, known = axis_label(name), values[np.isfinite(values)]
+    keys = [Key("no value", GREY)] if len(known) < len(values) else []
+    if name in _LONG_TAILED and len(known) > 100:
+        # A few outliers would otherwise leave all the rest in one colour.
+        top = float(np.quantile(abs(known), 0.99)) or np.inf
+        label += " (saturating)" * bool((abs(known) > top).any())
+        known = known.clip(-top, top)
+    if len(known) and known.min() < 0 < known.max():
+        return Scale(Axis.around(label, known, -known, pad=0), diverging_for_dots(), keys)
+    axis = Axis.around(label, known, log=name in ("x", "x2", "q2", "mu"), pad=0)
+    return Scale(axis, sequential(), keys)
 
 
 def legend_html(legend: Sequence[Key] | Scale, dark: bool) -> str:
     """A legend to put under a plot. It wraps to any width, and scrolls past six rows."""
+    entries = []
     if isinstance(legend, Scale):
-        low, high = map(number, legend.axis.limits)
+        low, high = (number(limit, 3) for limit in legend.axis.limits)
         if low == high:
-            low, high = (f"{limit:.7g}" for limit in legend.axis.limits)
+            low, high = (number(limit, 7) for limit in legend.axis.limits)
         ramp = ",".join(legend.palette[:: max(len(legend.palette) // 16, 1)])
         label = html.escape(legend.axis.label) + (", log scale" if legend.axis.log else "")
         bar = f'<i style="width:150px;height:9px;background:linear-gradient(90deg,{ramp})"></i>'
-        entries = [f"{label}:&ensp;{low}{bar}{high}"]
-    else:
-        entries = [
-            f'<i style="{_SWATCHES[key.mark].format(_css(key.colour))}"></i>'
-            f'<span title="{html.escape(key.label)}">{html.escape(shortened(key.label, 60))}</span>'
-            for key in legend
-        ]
+        entries, legend = [f"{label}:&ensp;{low}{bar}{high}"], legend.keys
+    entries += [
+        f'<i style="{_SWATCHES[key.mark].format(_css(key.colour))}"></i>'
+        f'<span title="{html.escape(key.label)}">{html.escape(name)}</span>'
+        for key, name in zip(legend, shortened_apart([k.label for k in legend], 60), strict=True)
+    ]
     item = '<span style="display:inline-flex;align-items:center;gap:4px;white-space:nowrap">'
     return (
         '<div class="legend" style="display:flex;flex-wrap:wrap;padding:0 10px;'
@@ -107,10 +129,11 @@ def legend_html(legend: Sequence[Key] | Scale, dark: bool) -> str:
     )
 
 
-def notes_html(notes: Sequence[str], dark: bool) -> str:
-    """Notes to put above a plot, where they wrap as a title would not. Warnings stand out."""
+def notes_html(title: str, notes: Sequence[str], dark: bool) -> str:
+    """Words to put above a plot, where they wrap as Bokeh's title would not. Warnings stand out."""
     looks = {True: f"color:{RED};font-weight:bold", False: f"color:{ink(dark)}"}
-    return "".join(
+    heading = f'<div style="font:bold 14px/22px sans-serif;text-align:center;{looks[False]}">'
+    return f"{heading}{html.escape(title)}</div>" + "".join(
         f'<div style="font:12px/17px sans-serif;padding:0 10px;{looks[note.startswith("⚠")]}">'
         f"{html.escape(note)}</div>"
         for note in notes
@@ -132,40 +155,3 @@ def holoviews() -> Any:
     import holoviews.plotting.bokeh
 
     return hv
-
-
-def plot_options(dark: bool, *hooks: Any, height: int = HEIGHT) -> dict[str, Any]:
-    """For `.opts(**plot_options(link.dark))` on an element or an overlay."""
-    return {
-        "backend": "bokeh",
-        "responsive": True,
-        "height": height,
-        "toolbar": "right",
-        "show_grid": True,
-        "shared_axes": False,
-        "hooks": [partial(_style, dark), *hooks],
-    }
-
-
-def _style(dark: bool, plot: Any, _: Any) -> None:
-    figure, text = plot.state, ink(dark)
-    figure.update(background_fill_color=None, border_fill_color=None, outline_line_color=None)
-    figure.output_backend, figure.toolbar.logo = "canvas", None
-    figure.title.update(text_color=text, text_font_size="11px", text_font_style="normal")
-    for grid in figure.grid:
-        grid.update(grid_line_color=GREY, grid_line_alpha=0.18)
-    for axis in figure.axis:
-        axis.update(
-            axis_line_color=GREY,
-            major_tick_line_color=GREY,
-            minor_tick_line_color=GREY,
-            major_tick_in=0,
-            major_tick_out=4,
-            minor_tick_out=2,
-            major_label_text_color=text,
-            axis_label_text_color=text,
-            axis_label_text_font_style="normal",
-            axis_label_text_font_size="13px",
-        )
-    for legend in figure.legend:
-        legend.update(label_text_color=text, background_fill_alpha=0, border_line_color=None)

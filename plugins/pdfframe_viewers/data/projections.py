@@ -78,7 +78,11 @@ class Scree(ChartViewer):
         return Chart(
             Axis("principal component", (0.3, len(rank) + 0.7), ticks=ticks, grid=False),
             Axis("share of variance (%)", (0, 104)),
-            [bars, Lines([(rank, total)], ORANGE), Dots(rank, total, ORANGE, alpha=1, tips=tips)],
+            [
+                bars,
+                Lines([(rank, total)], ORANGE, tips=None),
+                Dots(rank, total, ORANGE, alpha=1, tips=tips),
+            ],
             [Key("kept", BLUE, "box"), *left_out, Key("running sum", ORANGE, "solid")],
             [f"Components kept: {len(kept)}, with {kept.sum():.1f}% of the variance"],
         )

@@ -15,11 +15,22 @@ import pdfframe as pf
 
 from ..charts.labels import axis_label, shortened, warnings_for
 from ..charts.linking import selected_rows
-from ..charts.paper import as_plain_text
+from ..charts.paper import finish
 
 PAGE_ROWS, SAVED_ROWS, FIGURE_ROWS = 50, 10_000, 40
 FIGURE_COLUMNS = MAX_COMPONENTS = 10
-_FIRST = ("point", "experiment", "x", "q2", "mu", "value", "uncorrelated", "prediction", "residual")
+_FIRST = (
+    "point",
+    "title",
+    "experiment",
+    "x",
+    "q2",
+    "mu",
+    "value",
+    "uncorrelated",
+    "prediction",
+    "residual",
+)
 
 
 def columns_of(data: xr.Dataset) -> dict[str, pf.Array]:
@@ -59,6 +70,7 @@ class Points(pf.Viewer):
     kinds = ("measurements", "fit", "responses", "table", "projection")
     section, title, order, wide = "Data", "Points", 45, True
     follows = ("dark", "selection")
+    lacks = ("x_label", "y_label", "x_range", "y_range", "legend_names")
 
     sort_by = param.Selector(doc="The column that orders the rows; or click its heading.")
     descending = param.Boolean(False, doc="Put the largest first.")
@@ -68,6 +80,9 @@ class Points(pf.Viewer):
         super().__init__(**options)
         self._start, self._anchor = 0, ""
         self._sorted: tuple[Any, Any, pf.Array] = (None, None, np.zeros(0, int))
+        #: The selection that this table made last, and the points that it lists first.
+        self._own: Any = None
+        self._first: Any = []
 
     @classmethod
     def choices(cls, data: xr.Dataset) -> dict[str, list[Any]]:
@@ -85,6 +100,13 @@ class Points(pf.Viewer):
             self._sorted, self._start = (self.data, (self.sort_by, self.descending), rows), 0
         chosen = np.zeros(len(rows), bool)
         chosen[selected_rows(self.data.indexes["point"], self.link)] = True
+        if self.link.selection is not self._own:
+            # Points chosen elsewhere come to the top. Rows stay put under the table's own clicks.
+            self._own = self._first = self.link.selection
+            self._start = 0
+        if self._first:
+            first = self.data.indexes["point"].isin(self._first)[rows]
+            rows = np.r_[rows[first], rows[~first]]
         rows = rows[chosen[rows]] if self.only_selected and chosen.any() else rows
         self._start = min(self._start, (len(rows) - 1) // PAGE_ROWS * PAGE_ROWS)
         return rows, chosen
@@ -92,7 +114,8 @@ class Points(pf.Viewer):
     def _caption(self, start: int, length: int, rows: pf.Array, chosen: pf.Array) -> str:
         words = f"Rows {start + 1:,}–{min(start + length, len(rows)):,} of {len(rows):,}"
         selected = [f"{chosen.sum():,} selected"] if chosen.any() else []
-        return " · ".join([*warnings_for(self.data), words, *selected])
+        titles = [self.plot_title] if self.plot_title else []
+        return " · ".join([*titles, *warnings_for(self.data), words, *selected])
 
     def _markup(self, live: bool) -> str:
         rows, chosen = self._listing()
@@ -130,6 +153,7 @@ class Points(pf.Viewer):
     def _clicked(self, event: Any) -> None:
         action, value = event.data["action"], event.data["value"]
         if action == "sort":
+            self._first = []
             self.param.update(
                 sort_by=value, descending=value == self.sort_by and not self.descending
             )
@@ -148,12 +172,12 @@ class Points(pf.Viewer):
         point, before = points[places[clicked]], self.link.selection
         if extend and self._anchor in places:
             first, last = sorted((places[self._anchor], places[clicked]))
-            self.link.selection = list(dict.fromkeys([*before, *points[first : last + 1]]))
+            self._own = list(dict.fromkeys([*before, *points[first : last + 1]]))
         elif point in before and (toggle or len(before) == 1):
-            self.link.selection = [other for other in before if other != point]
+            self._own = [other for other in before if other != point]
         else:
-            self.link.selection = [*before, point] if toggle else [point]
-        self._anchor = clicked
+            self._own = [*before, point] if toggle else [point]
+        self._anchor, self.link.selection = clicked, self._own
 
     def plot(self) -> Any:
         """Up to 10,000 rows as a table that follows no change."""
@@ -178,8 +202,8 @@ class Points(pf.Viewer):
         rows, chosen = self._listing()
         columns = dict(list(columns_of(self.data).items())[:FIGURE_COLUMNS])
         cells = np.transpose([_texts(values[rows[:FIGURE_ROWS]]) for values in columns.values()])
-        made = Figure((8, 0.19 * (len(cells) + 1)))
-        axes = made.add_axes((0, 0, 1, 1))
+        made = Figure((8, 0.19 * (len(cells) + 2)))
+        axes = made.add_axes((0, 0, 1, 1 - 1.2 / (len(cells) + 2)))
         axes.set_axis_off()
         axes.set_title(self._caption(0, FIGURE_ROWS, rows, chosen), fontsize=8)
         headings = [axis_label(name) for name in columns]
@@ -190,7 +214,7 @@ class Points(pf.Viewer):
             cell.set(height=1 / (len(cells) + 1), fontsize=7, linewidth=0.5)
             cell.get_text().set_parse_math(False)
             cell.visible_edges = "horizontal" if row == 0 else ""
-        return as_plain_text(made)
+        return finish(made, self, titled=True)
 
 
 def _look() -> dict[str, Any]:

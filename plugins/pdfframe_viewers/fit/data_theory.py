@@ -9,11 +9,11 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..charts.bands import Band, band_of, has_errors, meaning
+from ..charts.bands import Band, band_of, has_errors, level_of, level_option, meaning
 from ..charts.base import ChartViewer, tooltips
 from ..charts.chart import GREY, INK, Areas, Axis, Boxes, Chart, Dots, Key, Lines, Segments, band
 from ..charts.facets import Facets
-from ..charts.labels import axis_label, number
+from ..charts.labels import axis_label, number, readable
 from ..charts.theme import ORANGE, groups_of
 
 MAX_PANELS = 48
@@ -55,17 +55,19 @@ class DataTheory(ChartViewer):
     shifted = param.Boolean(
         True, doc="Shift the data and show uncorrelated errors; else as published, with all errors."
     )
+    confidence_level = level_option()
 
     @classmethod
-    def choices(cls, data: xr.Dataset) -> dict[str, list[Any]]:
-        return {"dataset": groups_of(data["dataset"].values)[1]}
+    def choices(cls, data: xr.Dataset) -> dict[str, Any]:
+        names = groups_of(data["dataset"].values)[1]
+        return {"dataset": dict(zip(readable(data, "dataset", names), names, strict=True))}
 
     def fallback(self, name: str, choices: list[Any]) -> Any:
         return choices[np.bincount(groups_of(self.data["dataset"].values)[0]).argmax()]
 
     def chart(self) -> Chart:
         data = self.data.isel(point=self.data["dataset"].values.astype(str) == self.dataset)
-        theory = band_of(data["member_prediction"], data)
+        theory = band_of(data["member_prediction"], self.data, level_of(self))
         # The mean of replicas is not the prediction that χ² and the shifts belong to.
         theory.central = data["prediction"].values
         raw = data["value"].values
@@ -79,7 +81,7 @@ class DataTheory(ChartViewer):
 
         panel, titles, along, x_axis = self._arrangement(data)
         spans = np.stack([value - error, value + error, raw, theory.central])
-        facets = _facets(panel, titles, x_axis, self._value_label(data), spans)
+        facets = _facets(self, panel, titles, x_axis, self._value_label(data), spans)
         x = facets.across(panel, along) if facets else along
 
         def up(values: pf.Array) -> pf.Array:
@@ -100,9 +102,10 @@ class DataTheory(ChartViewer):
             *([Key("before the shifts", GREY, "ring")] if moved else []),
             Key("theory", ORANGE, "solid"),
         ]
-        notes = [f"{self.dataset}: {len(x):,} points"]
-        if has_errors(data):
-            notes[0] += f". Theory band: {meaning(data)}"
+        notes = [f"{readable(data, 'dataset', [self.dataset])[0]}: {len(x):,} points"]
+        if has_errors(self.data):
+            notes[0] += f". Theory band: {meaning(self.data, level_of(self))}"
+            legend.append(Key("theory band", ORANGE, "shade"))
         if facets:
             return facets.chart(layers, legend, notes, max(300 // len(facets.ys), 105))
         return Chart(x_axis, Axis.around(self._value_label(data), spans), layers, legend, notes)
@@ -134,7 +137,7 @@ class DataTheory(ChartViewer):
 
 
 def _facets(
-    panel: pf.Array, titles: list[str], x: Axis, label: str, spans: pf.Array
+    view: ChartViewer, panel: pf.Array, titles: list[str], x: Axis, label: str, spans: pf.Array
 ) -> Facets | None:
     if titles == [""]:
         return None
@@ -145,7 +148,7 @@ def _facets(
         axis = Axis.around(label, spans[:, panel // columns == row])
         low, high = axis.limits
         ys.append(replace(axis, limits=(low, high + 0.22 * (high - low))))  # room for the titles
-    return Facets(titles, columns, x, ys)
+    return view.facets(titles, columns, x, ys)
 
 
 def _theory_layers(panel: pf.Array, x: pf.Array, theory: Band, ends: Any) -> list[Any]:

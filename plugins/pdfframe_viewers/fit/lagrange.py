@@ -63,19 +63,27 @@ class LagrangeScan(ChartViewer):
         x = Axis.around(scan.attrs["observable"], value, central - minus, central + plus)
         y = Axis.around("Δχ²", total, *shares)
         layers: list[Any] = [Segments(x.limits[0], 0, x.limits[1], 0, GREY)]
-        legend = [Key("total", INK, "solid"), *keys]
+        legend = [Key("total", INK, "solid"), Key("constrained fits", INK), *keys]
         if np.isfinite(minus + plus):
             layers.append(
                 Boxes(central - minus, y.limits[0], central + plus, y.limits[1], GREY, 0.15)
             )
-            legend.append(Key("within the tolerance", "#d9dadd", "box"))
+            legend.append(Key("within the tolerance", GREY, "shade"))
         if keys:
             layers.append(
-                Lines([(value, share) for share in shares], [k.colour for k in keys], 1.3)
+                Lines(
+                    [(value, share) for share in shares],
+                    [k.colour for k in keys],
+                    1.3,
+                    tips={"share of": [k.label for k in keys]},
+                )
             )
         found = np.isfinite(value)
         tips = {"value": value[found], "Δχ²": total[found], "λ": scan["multiplier"].values[found]}
-        layers += [Lines([(value, total)], INK, 2.2), Dots(value[found], total[found], tips=tips)]
+        layers += [
+            Lines([(value, total)], INK, 2.2, tips=None),
+            Dots(value[found], total[found], tips=tips),
+        ]
         notes = [f"{with_errors(central, minus, plus)} ({_meaning(scan)})", *_centre_notes(scan)]
         return Chart(x, y, layers, legend, notes)
 
@@ -116,18 +124,16 @@ class LagrangeBands(ChartViewer):
             result.attrs["method"]
         ]
         layers: list[Any] = []
-        legend = [Key(method, ORANGE, "solid"), Key("fit", BLUE, "dashed")]
+        legend = [Key(method, ORANGE), Key("fit", BLUE, "dashed")]
         notes = [f"Q = {number(result.attrs['q'])} GeV. From {method}: {_meaning(result)}"]
         if "fit_low" in up:
             layers.append(Areas(list(map(band, across, up["fit_low"], up["fit_high"])), BLUE, 0.25))
-            legend.append(Key("the fit's own band", BLUE, "box"))
+            legend.append(Key("the fit's own band", BLUE, "shade"))
             notes.append(f"The fit's own band: {result.attrs['fit_tolerance']}")
         # Lines break where a limit was not found; an area would bridge the gap.
         edges = [path for name in ("low", "high") for path in zip(across, up[name], strict=True)]
         limits = np.array([curves["low"], curves["high"]])
-        shown = np.isfinite(limits) & (
-            abs(facets.ys[0].fraction(limits) - 0.5) <= 0.5 if self.ratio else True
-        )
+        shown = np.isfinite(across + facets.up(panel, limits, clip=False))
         places = np.array([across, across])[shown], np.array([up["low"], up["high"]])[shown]
         tips = {"x": np.broadcast_to(x, limits.shape)[shown], "limit": limits[shown]}
         layers += [
@@ -147,12 +153,14 @@ class LagrangeBands(ChartViewer):
         if not self.ratio:
             label = "x f(x, Q)" if not any("/" in t or t[0] == "F" for t in titles) else "value"
             ys = [Axis.around(label, 0, own, pad=0.12) for own in curves.swapaxes(0, 1)]
-            return Facets(titles, 1, x, ys)
+            return self.facets(titles, 1, x, ys)
         away = np.nanmax(abs(curves - 1), axis=0)
         spread = self.spread or float(np.clip(min(3 * np.median(away), 1.2 * away.max()), 1e-3, 1))
+        if not self.spread:  # the fit's curve is the one being compared
+            spread = max(spread, min(1.05 * np.nanmax(abs(curves[3] - 1)), 1))
         rows = -(-len(titles) // 4)
         y = Axis("ratio to the central value", (1 - spread, 1 + spread))
-        return Facets(titles, -(-len(titles) // rows), x, [y] * rows)
+        return self.facets(titles, -(-len(titles) // rows), x, [y] * rows)
 
 
 def _title(name: str) -> str:

@@ -66,6 +66,7 @@ class SeedHistories(SeedsViewer):
         steps = np.arange(ratio.shape[-1])
         paths = [(steps, history) for value in ratio for history in value]
         lines = Lines(paths, np.repeat(list(colours.values()), ratio.shape[1]).tolist(), 1.0)
+        lines.tips = {"seed": np.tile(runs["seed"].values, len(ratio)).tolist()}
         prefix = f"{runs.attrs['vary']} = " if runs.attrs["vary"] else ""
         legend = [Key(prefix + name, colour, "solid") for name, colour in colours.items()]
         # The first iterations lie so high that they would flatten all the rest.

@@ -8,18 +8,19 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..charts.bands import has_errors, meaning
+from ..charts.bands import has_errors, level_of, level_option, meaning
 from ..charts.base import ChartViewer
 from ..charts.chart import GREY, Axis, Boxes, Chart, Dots, Key, Scale, Segments, Texts
-from ..charts.labels import number, shortened, warnings_for
+from ..charts.labels import name_of, number, readable, shortened, warnings_for
 from ..charts.strips import row_axis
 from ..charts.theme import BLUE, diverging, shades
 
 
 def _chi2_table(fit: xr.Dataset, by: str) -> dict[str, tuple[float, int]]:
     table = pf.chi2_by(fit, by)
-    columns = table[by].values, table["chi2"].isel(member=0).values, table["points"].values
-    return {str(name): (float(chi2), int(n)) for name, chi2, n in zip(*columns, strict=True)}
+    names = readable(fit, by, table[by].values.tolist())
+    columns = names, table["chi2"].isel(member=0).values, table["points"].values
+    return {name: (float(chi2), int(n)) for name, chi2, n in zip(*columns, strict=True)}
 
 
 def _total(fit: xr.Dataset) -> str:
@@ -38,10 +39,10 @@ class Chi2(ChartViewer):
     by = param.Selector(objects=["experiment", "dataset"], doc="What each bar stands for.")
 
     def chart(self) -> Chart:
-        fits = {"this fit": (self.data, BLUE)}
+        fits = {name_of(self.data, ""): (self.data, BLUE)}
         notes = [f"χ²/N = {_total(self.data)}"]
         if pf.kind_of(pinned := self.link.pinned) == "fit":
-            fits["pinned"] = pinned, GREY
+            fits[f"pinned: {name_of(pinned, '')}"] = pinned, GREY
             notes = [*warnings_for(pinned, "Pinned fit"), f"{notes[0]}; pinned: {_total(pinned)}"]
         tables = {called: _chi2_table(fit, self.by) for called, (fit, _) in fits.items()}
         names = sorted({name for table in tables.values() for name in table})
@@ -87,6 +88,8 @@ class Parameters(ChartViewer):
     section, title, order, wide = "Fit", "Parameters", 30, True
     follows = ("dark", "pinned")
 
+    confidence_level = level_option()
+
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
         return super().accepts(data) and data.sizes.get("parameter", 0) > 0
@@ -99,7 +102,8 @@ class Parameters(ChartViewer):
             dots = Dots(values, np.arange(len(names)), BLUE, 8)
             return Chart(Axis.around("value", values, 0), rows, [dots], height=height)
         model = pf.error_model(fit)
-        gradient = pf.gradient(fit["member_parameters"].values, model) / model.sigmas
+        stretch = pf.sigmas(level_of(self)) / model.sigmas
+        gradient = stretch * pf.gradient(fit["member_parameters"].values, model)
         errors = np.linalg.norm(gradient, axis=0)
         unit = gradient / np.where(errors > 0, errors, np.nan)
         correlation = (unit.T @ unit).ravel()
@@ -111,7 +115,8 @@ class Parameters(ChartViewer):
         ticks = {float(place): str(place + 1) for place in places}
         columns = Axis("parameter number", (-0.5, len(names) - 0.5), ticks=ticks, grid=False)
         rows, height = self._rows(names, values, errors)
-        return Chart(columns, rows, [cells], scale, [f"Errors: {meaning(fit)}"], height)
+        notes = [f"Errors: {meaning(fit, level_of(self))}"]
+        return Chart(columns, rows, [cells], scale, notes, height)
 
     def _rows(self, names: pf.Array, values: pf.Array, errors: pf.Array) -> tuple[Axis, int]:
         pinned, before = self.link.pinned, {}

@@ -6,10 +6,11 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..charts.bands import Band, meaning
+from ..charts.bands import Band, level_of, meaning
 from ..charts.chart import Axis, Chart, Key, Lines
-from ..charts.labels import flavour_label, number, shortened
-from .bands import Curves, PdfRatios
+from ..charts.labels import number, shortened
+from .ratios import PdfRatios
+from .sets import Curves
 
 
 class BeforeAndAfter(PdfRatios):
@@ -35,9 +36,10 @@ class BeforeAndAfter(PdfRatios):
         x, shown = self.curves(0.8)
         before, after = (curves.band.high - curves.band.low for curves in shown[:2])
         ratios = after / np.where(before > 0, before, np.nan)
-        labels = [flavour_label(flavour) for flavour in self.flavours or ["g"]]
+        labels = self.symbols()
         colours = self.link.colours_for("flavour", labels)
         lines = Lines([(x, ratio) for ratio in ratios], [colours[label] for label in labels], 2)
+        lines.tips = {"flavour": labels}
         y = Axis.around("uncertainty after / before", ratios, 1)
         legend = [Key(label, colour, "solid") for label, colour in colours.items()]
         return Chart(self.x_axis(x, x[-1]), y, [lines], legend, self.notes(shown))
@@ -52,7 +54,7 @@ class BeforeAndAfter(PdfRatios):
     def _symmetric(self, name: str, source: xr.Dataset, x: pf.Array) -> Curves:
         """Profiled errors are symmetric, so only the old symmetric ones compare with them."""
         values = pf.evaluate(source, self.flavours or ["g"], x, self.q)
-        errors = pf.uncertainty(values, source, self.confidence_level)
+        errors = pf.uncertainty(values, source, level_of(self))
         central, error = errors["central"].values, errors["symmetric"].values
         return Curves(name, source, Band(central, central - error, central + error))
 
@@ -63,6 +65,6 @@ class BeforeAndAfter(PdfRatios):
             f"before and {data['chi2_after'].item():,.1f} after, for "
             f"{data['new_points'].item():,} points; the centre moves by "
             f"{data['distance'].item():.2f} of the old error",
-            f"Q = {number(self.q)} GeV, symmetric bands at {meaning(data, self.confidence_level)}",
+            f"Q = {number(self.q)} GeV, symmetric bands at {meaning(data, level_of(self))}",
             *(note for note in super().notes(shown[1:]) if note.startswith("⚠")),
         ]

@@ -1,5 +1,7 @@
 """The pulls of the experiments on a PDF."""
 
+from typing import Any
+
 import numpy as np
 import param
 import xarray as xr
@@ -9,7 +11,7 @@ import pdfframe as pf
 from ..charts.bands import meaning
 from ..charts.base import ChartViewer
 from ..charts.chart import GREY, INK, Axis, Chart, Key, Lines
-from ..charts.labels import flavour_label, number
+from ..charts.labels import flavour_label, number, readable
 
 
 class L2Curves(ChartViewer):
@@ -34,15 +36,20 @@ class L2Curves(ChartViewer):
         x, l2, names = data["x"].values, data["l2"].values, data[by].values.astype(str)
         order = np.argsort(-np.nan_to_num(abs(l2)).max(axis=1), kind="stable")
         strong, weak = order[: self.curves], order[self.curves :]
-        colours = self.link.colours_for(by, sorted(names))
-        legend = [Key(name, colours[name], "solid") for name in names[strong]]
-        layers = [Lines([(x, row) for row in l2[strong]], [key.colour for key in legend], 2)]
+        colours = self.link.colours_for(by, sorted(names[strong]))
+        shown = np.array(readable(data, by, names.tolist()))
+        legend = [Key(shown[at], colours[names[at]], "solid") for at in strong]
+
+        def lines(rows: pf.Array, colour: Any, width: float) -> Lines:
+            return Lines([(x, row) for row in l2[rows]], colour, width, tips={"of": shown[rows]})
+
+        layers = [lines(strong, [key.colour for key in legend], 2)]
         if len(weak):
-            layers.insert(0, Lines([(x, row) for row in l2[weak]], GREY, 0.7))
+            layers.insert(0, lines(weak, GREY, 0.7))
             legend.append(Key(f"{len(weak)} more", GREY, "solid"))
         sums = [("priors", GREY, "dashed")] * ("priors" in data) + [("total", INK, "dotted")]
         for name, colour, dash in sums:
-            layers.append(Lines([(x, data[name].values)], colour, dash=dash))
+            layers.append(Lines([(x, data[name].values)], colour, dash=dash, tips={"of": [name]}))
             legend.append(Key(name, colour, dash))
         name = data.attrs["observable"]
         symbol = name if {"sea", "valence"} & set(name.split("/")) else flavour_label(name)

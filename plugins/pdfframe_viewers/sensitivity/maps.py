@@ -10,8 +10,8 @@ import pdfframe as pf
 
 from ..charts.bands import meaning
 from ..charts.base import ChartViewer, tooltips
-from ..charts.chart import GREY, Axis, Boxes, Chart, Dots, Scale, Texts
-from ..charts.labels import axis_label, number
+from ..charts.chart import GREY, Axis, Boxes, Chart, Dots, Key, Scale, Texts
+from ..charts.labels import axis_label, number, readable
 from ..charts.strips import row_axis
 from ..charts.theme import diverging, sequential, shades
 
@@ -57,6 +57,7 @@ class SensitivityMap(ChartViewer):
         points, size = self.data.isel(point=rows), abs(values)
         strong = size > threshold
         scale = self._scale(symbol, size[strong], threshold)
+        scale.keys = [Key(f"|{symbol}| ≤ {number(threshold)}", GREY)] * (not strong.all())
         colour = shades(np.where(strong, values if self.signed else size, np.nan), scale)
         tips = tooltips(points) | {"x": x, symbol: values}
         mu = points["mu"].values
@@ -125,7 +126,8 @@ class Ranking(ChartViewer):
         names, place = names.astype(str), np.arange(len(names))
         colours = self.link.colours_for(by, sorted(names))
         label = f"{self.measure} |S|"
-        tips: dict[str, Any] = {by: names, label: values, "rank": ranks, "points": points}
+        shown = readable(data, by, names.tolist())
+        tips: dict[str, Any] = {by: shown, label: values, "rank": ranks, "points": points}
         lengths = np.nan_to_num(values)
         end = 1.45 * float(lengths.max()) or 1.0
         texts = [
@@ -137,6 +139,6 @@ class Ranking(ChartViewer):
             Boxes(0, place - 0.4, lengths, place + 0.4, fills, 0.85, tips),
             Texts(lengths + 0.015 * end, place, texts),
         ]
-        rows, height = row_axis(names.tolist())
+        rows, height = row_axis(shown)
         notes = [f"Sensitivity to {data.attrs['observable']}", _level(data)]
         return Chart(Axis(label, (0, end), grid=False), rows, layers, (), notes, height)

@@ -8,7 +8,7 @@ import xarray as xr
 
 from ..charts.bands import meaning
 from ..charts.base import ChartViewer
-from ..charts.chart import Axis, Boxes, Chart, Key, Segments, Texts
+from ..charts.chart import INK, Axis, Boxes, Chart, Key, Segments, Texts
 from ..charts.labels import flavour_label, number
 from ..charts.strips import row_axis
 from ..fit.lagrange import with_errors
@@ -67,4 +67,5 @@ class Moments(ChartViewer):
         layers.append(Texts(x.limits[1] - 0.01 * (high - low), middle, texts, "right"))
         rows, height = row_axis(names)
         legend = [Key(name, colours[name], "box") for name in scales]
+        legend += [Key("uncertainty", INK, "solid")] * ("plus" in chosen)
         return Chart(x, rows, layers, legend, notes, max(height, min(90 + 17 * len(value), 2000)))

@@ -85,4 +85,4 @@ def _vector_chart(vectors: xr.DataArray, row: int, column: int, note: str) -> Ch
 def _background(x: pf.Array, values: pf.Array) -> Lines:
     """All curves as one broken line, which is far cheaper to send and draw than many."""
     rows = np.pad(values.reshape(-1, len(x)), ((0, 0), (0, 1)), constant_values=np.nan)
-    return Lines([(np.tile(np.r_[x, np.nan], len(rows)), rows.ravel())], GREY, 0.3)
+    return Lines([(np.tile(np.r_[x, np.nan], len(rows)), rows.ravel())], GREY, 0.3, tips=None)

@@ -1,6 +1,6 @@
 """The map of a SOM fit (SOMPDF, figure 5) or of the `som` reducer, with its chosen cell."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,22 +12,11 @@ import pdfframe as pf
 
 from ..charts.base import ChartViewer
 from ..charts.chart import Axis, Boxes, Chart, Lines, Scale
-from ..charts.screen import Screen
 from ..charts.theme import RED, sequential, shades
 from . import cells as som_cells
 from .run import map_at
 
 _HALF = 0.47  # of a cell's side, which leaves a gap
-
-
-class _Clickable(Screen):
-    def __init__(self, chart: Chart, link: pf.Link, click: Callable[[float, float], None]) -> None:
-        super().__init__(chart, link)
-        self._click = click
-
-    def adopt(self, plot: Any) -> None:
-        plot.state.on_event("tap", lambda event: self._click(event.x, event.y))
-        super().adopt(plot)
 
 
 class _Beside(ChartViewer):
@@ -85,7 +74,10 @@ class SomMap(ChartViewer):
         tips = {"row": row, "column": column, "value": shown}
         up, across = self._chosen(cells)
         frame = across + np.array([-1, 1, 1, -1, -1]) / 2, up + np.array([-1, -1, 1, 1, -1]) / 2
-        layers = [Boxes(*corners, shades(shown, scale), tips=tips), Lines([frame], RED, 3)]
+        layers = [
+            Boxes(*corners, shades(shown, scale), tips=tips),
+            Lines([frame], RED, 3, tips=None),
+        ]
         if "code" in cells:
             note = f"{cells.sizes['point']:,} points"
         else:
@@ -101,7 +93,7 @@ class SomMap(ChartViewer):
 
     def figure(self) -> Any:
         made = super().figure()
-        made.set_size_inches(5.2, 4.2)
+        made.set_size_inches(self.figure_size or (5.2, 4.2))
         made.axes[0].set_aspect("equal")
         return made
 
@@ -114,7 +106,7 @@ class SomMap(ChartViewer):
             beside.link.dark, beside.shown = self.link.dark, self.content()
 
         self.on_change(redraw)
-        halves = [super().__panel__(), beside.__panel__()]
+        halves = [self.screen(self.click), beside.__panel__()]
         fill = {"sizing_mode": "stretch_width", "margin": 0}
         return pn.Column(self._slider(), pn.Row(*halves, **fill), **fill)
 
@@ -146,10 +138,6 @@ class SomMap(ChartViewer):
         self.follow(self, ["data", "iteration"], follow)
         self.follow(slider, ["value"], moved)
         return slider
-
-    def _screen(self, chart: Chart) -> Screen:
-        self._screens.add(screen := _Clickable(chart, self.link, self.click))
-        return screen
 
     def click(self, x: float, y: float) -> None:
         """Choose the cell at a place on the map. The reducer's points in it become selected."""

@@ -36,7 +36,7 @@ def test_a_selection_passes_by_identity_between_plots_of_different_points():
     source_in(roots[0]).selected.indices = [150, 3]
     # The plot that lacks one of the points does not take it out of the selection.
     assert link.selection == data["point"].values[[3, 150]].tolist()
-    assert source_in(roots[1]).selected.indices == [17]
+    assert source_in(roots[1]).selected.indices == [17, 21]
     assert [figure_in(root) for root in roots] == figures
 
 
@@ -45,14 +45,14 @@ def test_new_data_refill_the_plot_and_keep_selection_and_colours():
     view = pf.view(data, "scatter", y="three")
     root = rendered(view)
     figure, source = figure_in(root), source_in(root)
-    colours = np.array(source.data["colour"])
+    colours = source.data["colour"][:-1]
     view.link.selection = data["point"].values[[0, 5]].tolist()
     keep = data["experiment"].values != "A"
     view.data = data.isel(point=keep)
     assert figure_in(root) is figure
-    np.testing.assert_array_equal(source.data["y"], data["score"].values[keep, 2])
-    assert source.data["colour"] == colours[keep].tolist()
-    assert source.selected.indices == [3]
+    np.testing.assert_array_equal(source.data["y"][:-1], data["score"].values[keep, 2])
+    assert source.data["colour"][:-1].tolist() == colours[keep].tolist()
+    assert source.selected.indices == [3, keep.sum()]
     assert len(view.link.selection) == 2
 
 

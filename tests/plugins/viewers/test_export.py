@@ -1,9 +1,11 @@
+import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.charts.conversion import figure_from
+from pdfframe_viewers.charts.paper import figure_from
 from pdfframe_viewers.charts.theme import holoviews
 from viewer_samples import cloud
 
@@ -59,9 +61,10 @@ def test_a_figure_has_its_legend_log_axes_and_warning():
     assert "not converged: too many steps" in axes.get_title("left")
 
 
-def test_saving_leaves_nothing_behind_in_panel(tmp_path):
-    import panel as pn
-
-    before = set(pn.state._views)
-    pf.save(pf.view(cloud(), "scatter"), tmp_path / "view.html")
-    assert set(pn.state._views) == before
+def test_saving_a_page_does_not_keep_the_view_alive(tmp_path):
+    view = pf.view(cloud(), "scatter")
+    pf.save(view, tmp_path / "view.html")
+    gone = weakref.ref(view.link)
+    del view
+    gc.collect()
+    assert gone() is None

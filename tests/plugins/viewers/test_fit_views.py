@@ -84,7 +84,7 @@ def test_bins_join_close_values_and_are_never_too_many():
 
 def test_chi2_bars_add_up_beside_those_of_the_pinned_fit(world_fit, line_fit):
     tips = pf.view(line_fit, "chi2", link=pf.Link(pinned=world_fit)).chart().layers[0].tips
-    for called, fit in ("this fit", line_fit), ("pinned", world_fit):
+    for called, fit in zip(dict.fromkeys(tips["fit"]), (line_fit, world_fit), strict=True):
         assert tips["χ²"][tips["fit"] == called].sum() == pytest.approx(float(fit["chi2"]))
         assert tips["N"][tips["fit"] == called].sum() == fit.sizes["point"]
 
@@ -94,7 +94,7 @@ def test_a_fit_that_did_not_converge_is_marked_on_every_view(world_fit):
     for key in keys(stopped):
         view = pf.view(stopped, key)
         page = view.__panel__()
-        text = page.markup if key == "points" else page[0].object
+        text = page.markup if key == "points" else page.object.children[0].text
         assert "not converged: too many steps" in text
 
 

@@ -7,11 +7,12 @@ import panel_material_ui as pmui
 import pytest
 
 import pdfframe as pf
+from pdfframe_viewers.charts.chart import Dots, Lines
 from pdfframe_viewers.charts.density import MAX_MARKERS
 from tour_page import Traffic, served, until
-from viewer_samples import MARKUP, cloud
+from viewer_samples import MARKUP, cloud, flat_pdfs, layers
 
-PLOTS = "[...Bokeh.index.query(view => view.model.type == 'Figure')]"
+PLOTS = "[...Bokeh.index.query(view => view.model.type == 'Plot')]"
 TO_PIXELS = f"""([which, x, y]) => {{
   const view = {PLOTS}[which], box = view.canvas_view.el.getBoundingClientRect();
   return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];
@@ -44,12 +45,7 @@ def serving(browser, *views):
 def lasso(page, half):
     """Draw around the square of this half width in the first plot."""
     corners = [(-half, -half), (half, -half), (half, half), (-half, half)]
-    first, *rest = [page.evaluate(TO_PIXELS, [0, *corner]) for corner in corners]
-    page.mouse.move(*first)
-    page.mouse.down()
-    for corner in [*rest, first]:
-        page.mouse.move(*corner, steps=4)
-    page.mouse.up()
+    drag(page, *corners, corners[0])
 
 
 def with_moat(data):
@@ -61,7 +57,8 @@ def with_moat(data):
 
 def highlighted(page, which):
     source = f"{PLOTS}[{which}].model.renderers.find(r => r.name == 'points').data_source"
-    return set(page.evaluate(f"[...{source}.selected.indices].map(i => {source}.data.tip0[i])"))
+    rows = f"[...{source}.selected.indices].filter(i => i < {source}.length - 1)"
+    return set(page.evaluate(f"{rows}.map(i => {source}.data.tip0[i])"))
 
 
 def test_lasso_tap_and_table_select_the_same_points(browser):
@@ -85,7 +82,7 @@ def test_lasso_tap_and_table_select_the_same_points(browser):
         views[0].data = marked = data.isel(point=data["experiment"].values == MARKUP)[
             {"point": [0, 1]}
         ]
-        until(lambda: page.evaluate(f"{PLOTS}[0].model.renderers[0].data_source.length") == 2)
+        until(lambda: page.evaluate(f"{PLOTS}[0].model.renderers[0].data_source.length") == 3)
         page.wait_for_timeout(300)
         place = page.evaluate(TO_PIXELS, [0, *marked["score"].values[1, :2].tolist()])
         page.mouse.move(*place, steps=3)
@@ -112,10 +109,10 @@ def test_the_views_of_a_fit_follow_a_refit_in_the_browser(browser, world, world_
         link.pinned = world_fit
         for view in views:
             view.data = refit
-        page.get_by_text(f"{views[-1].dataset}: ").wait_for()
         points = np.count_nonzero(refit["dataset"].values == views[-1].dataset)
+        page.get_by_text(f": {points} points").wait_for()
         drawn = f"{PLOTS}.flatMap(view => view.model.renderers).find(r => r.name == 'points')"
-        page.wait_for_function(f"{drawn}.data_source.length == {points}")
+        page.wait_for_function(f"{drawn}.data_source.length == {points + 1}")
 
 
 @pytest.mark.parametrize(("key", "sign"), [("kinematics", "canvas"), ("points", "td")])
@@ -124,3 +121,82 @@ def test_a_saved_page_needs_no_network(browser, tmp_path, key, sign):
     with visiting(browser, saved.as_uri()) as page:
         page.locator(sign).first.wait_for()
         page.get_by_text(MARKUP).first.wait_for()
+
+
+def plot(page, expression):
+    return page.evaluate(f"(view => {expression})({PLOTS}[0])")
+
+
+def drag(page, *corners):
+    first, *rest = [page.evaluate(TO_PIXELS, [0, *corner]) for corner in corners]
+    page.mouse.move(*first)
+    page.mouse.down()
+    for corner in rest:
+        page.mouse.move(*corner, steps=4)
+    page.mouse.up()
+
+
+def use(page, tool):
+    page.get_by_title(tool).first.click()
+
+
+def test_reset_restores_the_axes_and_keeps_the_selection(browser):
+    data, inside = with_moat(cloud(60))
+    view = pf.view(data, "scatter")
+    with serving(browser, view) as page:
+        lasso(page, 0.5)
+        until(lambda: set(view.link.selection) == inside)
+        glyphs = "view.model.renderers.map(r => [r.selection_glyph.size, r.glyph.size])"
+        ((selected, other),) = plot(page, glyphs)
+        assert selected["value"] > other["value"]
+        whole = plot(page, "view.model.x_range.end")
+        use(page, "Box Zoom")
+        drag(page, (-0.5, -0.5), (0.3, 0.3))
+        until(lambda: plot(page, "view.model.x_range.end") < 0.4)
+        use(page, "Reset")
+        until(lambda: plot(page, "view.model.x_range.end") == whole)
+        assert highlighted(page, 0) == set(view.link.selection) == inside
+
+
+def test_a_lasso_with_shift_keeps_the_points_of_other_datasets(browser, world_fit):
+    view = pf.view(world_fit, "data-theory")
+    others = world_fit["point"].values[world_fit["dataset"].values != view.dataset][:3].tolist()
+    view.link.selection = others
+    (dots,) = [each for each in layers(view.chart(), Dots) if each.points is not None]
+    inside = set(dots.points[(dots.x < 1) & (dots.y > 0)])
+    first_panel = (0.01, 0.01), (1, 0.01), (1, 0.99), (0.01, 0.99), (0.01, 0.01)
+    with serving(browser, view) as page:
+        page.keyboard.down("Shift")
+        drag(page, *first_panel)
+        page.keyboard.up("Shift")
+        until(lambda: set(view.link.selection) == {*others, *inside})
+        drag(page, *first_panel)
+        until(lambda: set(view.link.selection) == inside)
+
+
+def test_curves_give_values_on_hover_and_zoomed_panels_have_ticks(browser):
+    own = flat_pdfs([1, 1.1, 0.9], error_type="hessian", confidence_level=90.0)
+    other = flat_pdfs([1.05], name="higher")
+    view = pf.view(own, "pdf-ratios", flavours=["g", "u", "d"], others=other, confidence_level=90)
+    with serving(browser, view) as page:
+        x, y = layers(view.chart(), Lines)[-1].paths[1]
+        page.mouse.move(*page.evaluate(TO_PIXELS, [0, x[40], y[40]]), steps=3)
+        for text in "higher", "1.05":
+            page.locator(".bk-tooltip-row-value", has_text=text).first.wait_for()
+        drag(page, (1.4, 0.5), (1.5, 0.6))
+        seen = "view.model.{0}[0].ticker.ticks.filter(t => t > view.model.{1}.start"
+        seen += " && t < view.model.{1}.end).length"
+        until(lambda: plot(page, "view.model.x_range.end") < 1.6)
+        for axis in ("below", "x_range"), ("left", "y_range"):
+            until(lambda axis=axis: plot(page, seen.format(*axis)) >= 3)
+
+
+def test_a_fit_at_ninety_percent_shows_its_errors_at_that_level(browser):
+    t = np.arange(4.0)
+    data = pf.measurements(np.ones(4), 0.2, x=t, dataset="made up")
+    fit = pf.fit(data, model=lambda x, a: a + 0 * x, start={"a": 0}, confidence_level=90)
+    with serving(browser, pf.view(fit, "parameters"), pf.view(fit, "data-theory")) as page:
+        assert page.get_by_text("90% CL").count() == 2
+        assert page.get_by_text("68.3").count() == 0
+        (row,) = plot(page, "[...view.model.left[0].major_label_overrides.values()]")
+        assert row.startswith("a = 1.00 ± 0.16")  # 1.645 × 0.2 / √4

@@ -20,7 +20,7 @@ def test_bands_of_all_sets_are_brought_to_the_stated_level():
     first, second = layers(chart, Areas)[0].paths
     assert extent(first) == (4 - 4 * ERROR, 4 + 4 * ERROR)
     assert extent(second) == (4 - 4 * ERROR / 1.64485, 4 + 4 * ERROR / 1.64485)
-    assert chart.notes == ["Q = 2 GeV, bands at 68.3% CL; these PDFs: Δχ² = 1"]
+    assert chart.notes == ["Q = 2 GeV, bands at 68.3% CL; PDFs: Δχ² = 1"]
     chart = pf.view(other, "pdfs", flavours="u", confidence_level=90).chart()
     assert extent(layers(chart, Areas)[0].paths[0]) == (4 - 4 * ERROR, 4 + 4 * ERROR)
 
@@ -58,8 +58,8 @@ def test_ratios_are_to_the_pinned_fit():
     _, own, pinned = layers(chart, Lines)
     assert extent(own.paths[0]) == (height_of["1.1"],) * 2
     assert extent(pinned.paths[0]) == (height_of["1"],) * 2
-    assert chart.y.label == "ratio to pinned"
-    assert "pinned not converged: too many steps" in chart.notes[0]
+    assert chart.y.label == "ratio to pinned: PDFs"
+    assert "pinned: PDFs not converged: too many steps" in chart.notes[0]
 
 
 def test_a_scale_outside_the_grid_is_marked():

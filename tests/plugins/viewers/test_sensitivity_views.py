@@ -9,7 +9,7 @@ from tour_page import Traffic, served, until
 from viewer_samples import MARKUP, layers, rendered, source_in
 
 KEYS = {"sensitivity-map", "ranking", "l2", "profile"}
-FIGURE = "[...Bokeh.index.query(view => view.model.type == 'Figure')][0]"
+FIGURE = "[...Bokeh.index.query(view => view.model.type == 'Plot')][0]"
 TO_PIXELS = f"""([x, y]) => {{
   const view = {FIGURE}, box = view.canvas_view.el.getBoundingClientRect();
   return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];

@@ -10,7 +10,7 @@ from tour_page import Traffic, served, until
 from viewer_samples import cloud, figure_in, layers, rendered
 
 pytestmark = pytest.mark.filterwarnings("ignore::pdfframe.FitWarning")
-PLOTS = "[...Bokeh.index.query(view => view.model.type == 'Figure')]"
+PLOTS = "[...Bokeh.index.query(view => view.model.type == 'Plot')]"
 TO_PIXELS = f"""([x, y]) => {{
   const view = {PLOTS}[0], box = view.canvas_view.el.getBoundingClientRect();
   return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];
