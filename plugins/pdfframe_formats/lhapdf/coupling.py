@@ -31,7 +31,7 @@ _BETA = (
 )
 #: α_s across a threshold gains the factor 1 + Σ c_k (α_s/π)^k. Each c_k is a polynomial in
 #: ln(Q²/m²), by rows, and in the number of light flavours (Chetyrkin et al., hep-ph/0512060).
-_DOWNWARD = (
+_DOWNWARD: tuple[list[list[float]], ...] = (
     [[0], [-1 / 6]],
     [[11 / 72], [-11 / 24], [1 / 36]],
     [[0.972057, -0.0846515], [-1.65799, 0.116319], [0.0920139, -1 / 36], [-1 / 216]],
@@ -71,7 +71,7 @@ class _Running:
         for start, end in pairwise([low, *sorted(inner), high]):
             # Even steps in ln ln Q follow the curvature.
             ends = np.log(np.log(np.array([start, end]) / (0.6 * low)))
-            steps = np.linspace(*ends, 4 + int(80 * np.ptp(ends)))[1:-1]
+            steps = np.linspace(ends[0], ends[1], 4 + int(80 * np.ptp(ends)))[1:-1]
             knots = np.r_[start, 0.6 * low * np.exp(np.exp(steps)), end]
             found.append((knots, self.flavours(knots[1])))
         return found
@@ -204,7 +204,7 @@ def _matched(running: _Running, value: float, q: float, before: int, after: int)
     """α_s with `after` flavours from that with `before`, at a threshold."""
     light = min(before, after)
     log = 2 * np.log(q / running.masses[light - 3])
-    c1, c2, c3, c4 = (polyval(log, [polyval(light, row) for row in c]) for c in _DOWNWARD)
+    c1, c2, c3, c4 = (float(polyval(log, [polyval(light, r) for r in c])) for c in _DOWNWARD)
     factor = [1, c1, c2, c3, c4]
     if after > before:  # The inverse series.
         fourth = 14 * c1**4 - 21 * c1**2 * c2 + 6 * c1 * c3 + 3 * c2**2 - c4

@@ -36,7 +36,7 @@ def parse_member(content: bytes, file: str, info: Header) -> Member:
     widths = np.diff(words_before)
     rules = [
         line
-        for line in np.flatnonzero(widths == 1)
+        for line in np.flatnonzero(widths == 1).tolist()
         if content[edges[2 * words_before[line]] : line_ends[line]].rstrip() == b"---"
     ]
     if len(rules) < 2 or widths[rules[-1] + 1 :].any():

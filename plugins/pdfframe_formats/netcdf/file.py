@@ -79,7 +79,7 @@ def _image(data: xr.Dataset, compress: bool) -> memoryview:
             encoding[name].update(zlib=True, complevel=1, shuffle=True, chunksizes=chunks)
     image = io.BytesIO()
     try:
-        data.to_netcdf(image, engine="h5netcdf", encoding=encoding)  # type: ignore[call-overload]
+        data.to_netcdf(image, engine="h5netcdf", encoding=encoding)
     except (TypeError, ValueError) as error:
         raise pf.InputError(f"This dataset cannot be written as netCDF: {error}") from None
     with h5py.File(image, "r+") as file:
