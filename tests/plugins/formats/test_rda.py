@@ -8,6 +8,8 @@ from damage import assert_survives_damage
 from pdfframe_formats.cteq import rda
 
 MADE_UP = pd.DataFrame({"a": [0.5, 1.5, 2.5], "b": [3.5, 1.0, 2.0], "kind": ["p", "q", "p"]})
+# rdata cannot write the text columns that pandas keeps in Arrow.
+MADE_UP = MADE_UP.astype(dict.fromkeys(MADE_UP.select_dtypes(exclude="number"), object))
 
 
 def test_the_ct14_table_gives_pdfsense_rda(outside_data):
