@@ -13,7 +13,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .datasets.catalog import read_catalog
+from .framework.catalog_file import read_catalog
 from .qcd.evolution import evolve_inputs
 from .qcd.theory import coupling, q_knots
 
@@ -105,6 +105,8 @@ def _check_declarations(plugin: Any) -> None:
     taken = {*_STEP_KEYS}
     if plugin.role in ("fitter", "theory"):
         taken |= {*_FIT_KEYS, *pf.FitSettings.declared()}
+    if plugin.role == "process":
+        taken |= {*_FIT_KEYS, *pf.FitSettings.param, *pf.Theory.param}
     if plugin.role == "fitter":
         taken |= pf.Theory.declared().keys()
     for name, option in plugin.declared().items():
@@ -214,6 +216,11 @@ def _check_shape(shape: Any, sample: Any, scratch: Path) -> None:
     for name, moved in zip(shape.free(), xf[1:], strict=True):
         changes = not np.allclose(moved, xf[0], rtol=1e-11, atol=0)
         _require(changes, shape, f"depend on {name}, even after the sum rules have scaled it")
+    if shape.has_derivatives():
+        steps = 1e-6 * np.eye(len(start))
+        wanted = (shape.xf(start + steps, pf.X_NODES) - shape.xf(start - steps, pf.X_NODES)) / 2e-6
+        slopes = shape.jacobian(start[None], pf.X_NODES)[0]
+        _require(np.allclose(slopes, wanted, 1e-4, 1e-6), shape, "give the right derivatives")
     at_the_end = shape.xf(start[None], np.array([1 - 1e-9]))
     _require((abs(at_the_end) < 1e-4).all(), shape, "vanish at x = 1")
 
@@ -223,7 +230,9 @@ def _check_theory(theory: Any, sample: Any, scratch: Path) -> None:
     _require(np.isclose(at_z, theory.alphas, rtol=1e-3), theory, "give its `alphas` at the Z mass")
     shape = pf.shape()
     knot = np.searchsorted(q_knots(theory)[0], 20.0)
-    xf = evolve_inputs(theory, shape.xf(shape.values()[None], pf.X_NODES))[0, :, knot]
+    xf = evolve_inputs(theory, shape.xf(shape.values()[None], pf.X_NODES), shape.flavours)[
+        0, :, knot
+    ]
     momentum = xf.sum(axis=0) @ pf.x_integral()
     _require(abs(momentum - 1) < _SUM_RULE_ERROR, theory, f"conserve momentum, not {momentum:.3f}")
     up = (xf[pf.PARTONS.index(2)] - xf[pf.PARTONS.index(-2)]) @ pf.x_integral(-1)
@@ -231,6 +240,20 @@ def _check_theory(theory: Any, sample: Any, scratch: Path) -> None:
     (data,) = _samples(theory, sample, ("measurements",))
     predictions = pf.predict(data, shape, theory)
     _require((predictions > 0).all(), theory, "give positive structure functions")
+
+
+def _check_process(process: Any, sample: Any, scratch: Path) -> None:
+    _require(process.names, process, "list in `names` the values of `process` that it predicts")
+    data = made_up("measurements") if sample is None else sample
+    _require(
+        np.isin(data["process"], process.names).any(), process, "be given a sample of its points"
+    )
+    fit = made_up("fit").isel(member=[0])
+    from_table, from_grid = (pf.predict(data, source).values for source in (fit, pf.pdfs(fit)))
+    agree = np.allclose(from_table, from_grid, 2e-3, 1e-4 * abs(from_grid).max())
+    _require(
+        agree, process, "predict the same from a fit as from its PDFs: keep x and Q within theirs"
+    )
 
 
 def _check_reader(reader: Any, sample: Any, scratch: Path) -> None:
@@ -280,6 +303,7 @@ _CHECKS: dict[str, Callable[[Any, Any, Path], None]] = {
     "reader": _check_reader,
     "writer": _check_writer,
     "theory": _check_theory,
+    "process": _check_process,
     "shape": _check_shape,
     "fitter": _check_fitter,
     "analysis": _check_analysis,

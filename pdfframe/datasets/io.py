@@ -16,8 +16,8 @@ from ..framework.progress import progress
 from ..framework.provenance import provenance, stamp
 from ..framework.registry import registry
 from .catalog import catalog
+from .combining import joined
 from .download import fetch
-from .measurements import joined
 
 MAX_COMBINE_DEPTH = 10
 MAX_PARTS = 1000

@@ -14,6 +14,7 @@ from ..framework.plugin import Plugin
 from ..framework.provenance import stamp
 from ..framework.registry import create, registry
 from ..framework.threads import one_thread
+from ..qcd.process import by_process
 from ..qcd.shape import NOT_ALLOWED
 from .pdf_model import PdfModel
 from .problem import Problem
@@ -84,10 +85,17 @@ def fit(
 ) -> xr.Dataset:
     """Fit PDFs, or a `model` function, to measurements.
 
-    `options` are those of `pf.FitSettings` and of the fitter. A fit that did not converge, or has
-    a flat direction, warns, says so in its `status`, and has no error sets.
+    - `using`: a fitter or its key; by default the default one.
+    - `theory`, `shape`: each a plugin or its key, as from `pf.theory` and `pf.shape`.
+    - `model`: a function of labels and parameters, in place of PDFs. It needs `start`.
+    - `include`, `exclude`, `points`, `without` and cuts such as `q2_min`: which points enter.
+    - `covariance`, `free_alphas`, `start`, `fixed` and the rest of `pf.FitSettings`.
+    - Further `options`: the fitter's, such as `delta_chi2`; see `pdfframe plugins KEY`.
+
+    A fit that did not converge, or has a flat direction, warns, says so in its `status`, and has
+    no error sets.
     """
-    check(data, "measurements")
+    data = check(data, "measurements")
     kind = registry().get("fitter", using) if using is None or isinstance(using, str) else using
     settings = {name: options.pop(name) for name in FitSettings.declared() if name in options}
     for name in options:
@@ -101,7 +109,8 @@ def fit(
         theory, shape = create("theory", theory), create("shape", shape or fitter.shape)
     # Written out, so that the record of the fit does not depend on any release's defaults.
     defaults = FitSettings.declared()
-    cuts = () if model else ("q2_min", "w2_min")
+    owners = () if model else filter(None, by_process(data))
+    cuts = [name for process in owners for name in process.cut_options]
     settings = {name: defaults[name].default for name in (*cuts, "covariance")} | settings
     posed = problem(data, theory, shape, model, **settings)
     with one_thread():

@@ -10,6 +10,7 @@ import xarray as xr
 
 from ..framework.errors import InputError, unknown
 from ..framework.kinds import Array, labels
+from .differences import first_differences, second_differences
 
 
 def check_first_value(name: str, value: Any) -> None:
@@ -29,10 +30,23 @@ class Model:
     priors: dict[str, tuple[float, float]]
     #: Parameters that no point depends on, which stay fixed.
     idle: tuple[str, ...] = ()
+    #: Whether `curvature` costs no more than about a Jacobian.
+    quick_curvature = False
+    #: The tolerance Δχ² at one sigma, unless the user gives another.
+    delta_chi2 = 1.0
 
     def predict(self, parameters: Array) -> Array:
         """(candidate, point). A candidate that is not allowed is NaN."""
         raise NotImplementedError
+
+    def jacobian(self, at: Array, varied: Array) -> Array:
+        """The slopes (varied parameter, point) of the predictions for one candidate."""
+        return first_differences(self.predict, at, self.scales, varied)
+
+    def curvature(self, at: Array, weights: Array, steps: Array) -> Array:
+        """steps H stepsᵀ, where H holds the second derivatives of Σ weights · predictions."""
+        centre = self.predict(at[None])
+        return second_differences(lambda moved: (self.predict(moved) - centre) @ weights, at, steps)
 
     def describe(self, members: Array) -> xr.Dataset:
         """Variables and attributes that a fit with these members gains."""

@@ -11,6 +11,7 @@ import xarray as xr
 from ..framework.errors import FitError, InputError, unknown
 from ..framework.kinds import Array
 from .covariance import Covariance
+from .differences import first_differences
 from .model import Model, check_first_value
 
 
@@ -85,12 +86,36 @@ class Problem:
         """The sum of squared residuals of each candidate; infinite where it is not allowed."""
         return sum_of_squares(self.residuals(parameters))
 
-    def point_chi2(self, parameters: Array) -> Array:
-        """(candidate, point): each point's share of the data's χ², to be summed by experiment."""
+    def jacobian(self, at: Array) -> Array:
+        """The slopes (parameter, residual) of `residuals` for one candidate."""
+        every, (columns, widths) = self.complete(at[None])[0], self._priors
         with np.errstate(all="ignore"):
-            difference = self.predict(parameters) - self.values
-            shifted = self.covariance.residuals(difference)[:, : len(self.values)]
-            return shifted * difference / self.covariance.sigma
+            slopes = [self.covariance.residuals(self.model.jacobian(every, self.varied))]
+        slopes.append((self.varied[:, None] == np.array(columns)) / widths)
+        slopes += [
+            first_differences(c, every, self.model.scales, self.varied) for c in self.constraints
+        ]
+        return np.hstack(slopes) if columns or self.constraints else slopes[0]
+
+    def curvature(self, at: Array, steps: Array) -> Array:
+        """What the Hessian of χ²/2 has beyond J Jᵀ, between small `steps` (step, parameter).
+
+        That is Σ r ∇²r over the data's residuals. Priors have none, and constraints are left out.
+        """
+        every, moves = self.complete(at[None]), np.zeros((len(steps), len(self.origin)))
+        moves[:, self.varied] = steps
+        with np.errstate(all="ignore"):
+            weights = self.covariance.weighted(self.model.predict(every)[0] - self.values)
+            return self.model.curvature(every[0], weights, moves)
+
+    def point_chi2(self, parameters: Array) -> Array:
+        """(candidate, point): each point's share of the data's χ², to be summed by experiment.
+
+        Its change from `start` is that due to the point's own pull.
+        """
+        with np.errstate(all="ignore"):
+            difference = self.predict(np.vstack([self.start, parameters])) - self.values
+            return self.covariance.shares(difference[1:], difference[0])
 
     def recentred(self, parameters: Array) -> "Problem":
         """With t0 errors taken from one set of parameters; itself, for other covariances."""
@@ -99,12 +124,13 @@ class Problem:
         prediction = self.predict(parameters[None])[0]
         if not np.isfinite(prediction).all():
             raise FitError("The predictions are not finite, so they cannot scale the errors.")
-        return replace(self, covariance=Covariance(self.data, "t0", prediction))
+        return replace(self, covariance=self.covariance.around(prediction))
 
-    def replica(self, rng: np.random.Generator) -> "Problem":
-        """With the data, and the centres of the priors, moved at random within their errors."""
-        moved = self.centres + self._priors[1] * rng.standard_normal(len(self.centres))
-        return replace(self, values=self.values + self.covariance.noise(rng), centres=moved)
+    def replica(self, rng: np.random.Generator, delta_chi2: float = 1.0) -> "Problem":
+        """With the data, and the centres of the priors, moved at random by √Δχ² of their errors."""
+        size = delta_chi2**0.5
+        moved = self.centres + size * self._priors[1] * rng.standard_normal(len(self.centres))
+        return replace(self, values=self.values + size * self.covariance.noise(rng), centres=moved)
 
     def starting_at(self, **values: float) -> "Problem":
         """With other first values for some parameters, be they varied or fixed."""

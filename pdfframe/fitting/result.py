@@ -8,12 +8,14 @@ import numpy as np
 import xarray as xr
 
 from ..framework.errors import FitError
+from ..framework.integrity import sealed
 from ..framework.kinds import Array, check
 from ..framework.provenance import describe
 from ..framework.threads import one_thread
 from ..qcd.uncertainties import ONE_SIGMA, error_model, gradient
 from .covariance import Covariance
-from .problem import Problem
+from .problem import Problem, sum_of_squares
+from .tolerance import Tolerance
 
 CONVERGED = "converged"
 
@@ -31,10 +33,12 @@ class Solution:
     members: Array | None = None
     error_type: str = "hessian"
     confidence_level: float = ONE_SIGMA
-    #: A phrase such as "Δχ² = 1", which is stated wherever a band is shown or saved.
+    #: Words for the errors, stated wherever a band is shown or saved. By default the tolerance.
     tolerance: str = ""
     #: Further variables and attributes for the fit.
     extras: xr.Dataset = field(default_factory=xr.Dataset)
+    #: The tolerance that the members stand for. By default their mean rise of χ², or 1 for replicas.
+    rule: Tolerance | None = None
 
 
 def assemble(
@@ -42,10 +46,10 @@ def assemble(
 ) -> xr.Dataset:
     """A dataset of kind fit, from predictions (member, point) and the variables of `parts`."""
     value, points = data.variables["value"].values, data.sizes["point"]
-    residuals = covariance.residuals(predictions - value)
+    residuals = covariance.shifted(predictions - value)
     shifted = residuals[:, :points]
-    variables = {
-        "chi2": ((), residuals[0] @ residuals[0]),
+    variables: dict[Any, Any] = {
+        "chi2": ((), sum_of_squares(covariance.residuals(predictions[0] - value))),
         "prediction": ("point", predictions[0]),
         "residual": ("point", shifted[0]),
         "uncorrelated": ("point", covariance.sigma),
@@ -54,15 +58,20 @@ def assemble(
         "member_prediction": (("member", "point"), predictions),
         "member_residual": (("member", "point"), shifted),
     }
-    own = xr.Dataset(variables, {"member": np.arange(len(predictions))})
-    fit = xr.merge([own, data, *parts], compat="override", join="override", combine_attrs="drop")
-    inherited = {name: value for part in parts for name, value in part.attrs.items()}
+    coords: dict[Any, Any] = {"member": np.arange(len(predictions))}
+    inherited: dict[Any, Any] = {}
+    for part in data, *parts:
+        coords |= {name: part.variables[name] for name in part.coords}
+        variables = {name: part.variables[name] for name in part.data_vars} | variables
+        inherited |= part.attrs if part is not data else {}
     every = {**inherited, "kind": "fit", "covariance": covariance.kind, **attrs}
     # xarray's repr shows only the first and last few variables and attributes.
-    fit.attrs = {
-        name: every[name] for name in ("kind", "status", "tolerance") if name in every
-    } | every
-    return check(fit)
+    first = {name: every[name] for name in ("kind", "status", "tolerance") if name in every}
+    variables = {name: variables[name] for name in ("chi2", "prediction", "residual")} | variables
+    fit = xr.Dataset(variables, coords, first | every).copy()
+    for dim in "point", "source":
+        fit.variables[dim].attrs.pop("size", None)
+    return sealed(check(fit))
 
 
 def fit_result(problem: Problem, solution: Solution) -> xr.Dataset:
@@ -70,10 +79,9 @@ def fit_result(problem: Problem, solution: Solution) -> xr.Dataset:
     best = np.asarray(solution.parameters, float)
     if best.shape != problem.start.shape:
         raise FitError(f"Expected {len(problem.start)} parameters, not an array of {best.shape}.")
-    members, errors = best[None], {"error_type": "none"}
+    members = best[None]
     if solution.members is not None and solution.status == CONVERGED:
         members = np.vstack([best, solution.members])
-        errors = {n: getattr(solution, n) for n in ("error_type", "confidence_level", "tolerance")}
     with one_thread():
         problem = problem.recentred(best)
         predictions, every = problem.predict(members), problem.complete(members)
@@ -88,9 +96,10 @@ def fit_result(problem: Problem, solution: Solution) -> xr.Dataset:
                 "history": ("iteration", np.asarray(solution.history, float)),
             },
             {"parameter": np.array(problem.model.names)},
-            errors,
+            {"error_type": "none"},
         )
         if len(members) > 1:
+            _add_tolerance(found, problem, solution, members, predictions)
             spread = np.linalg.norm(gradient(every, error_model(found)), axis=0)
             found["parameter_error"] = "parameter", spread
         return assemble(
@@ -105,6 +114,31 @@ def fit_result(problem: Problem, solution: Solution) -> xr.Dataset:
         )
 
 
+def _add_tolerance(
+    fit: xr.Dataset, problem: Problem, solution: Solution, members: Array, predictions: Array
+) -> None:
+    rises, rule = np.ones(len(members)), solution.rule
+    if solution.error_type != "replicas":
+        # The rises about the best fit itself, be that the very minimum or not.
+        penalties = problem.penalties(members)
+        of_data = sum_of_squares(problem.covariance.residuals(predictions - predictions[0]))
+        of_priors = sum_of_squares(penalties - penalties[0])
+        fit["prior_share"] = "member", of_priors / np.maximum(of_data + of_priors, 1e-300)
+        rises = of_data + of_priors
+        rises = solution.extras["delta_chi2"].values if "delta_chi2" in solution.extras else rises
+    rule = rule or Tolerance(float(f"{rises[1:].mean():.2g}"), solution.confidence_level)
+    fit.attrs |= {"error_type": solution.error_type, **rule.attrs(rises[1:])}
+    fit.attrs["tolerance"] = solution.tolerance or fit.attrs["tolerance"]
+
+
+def prior_share(values: xr.DataArray, fit: xr.Dataset) -> xr.DataArray:
+    """The part of a quantity's variance that the priors set, not the data; NaN if not known."""
+    if "prior_share" not in fit.variables:
+        return xr.full_like(values.isel(member=0, drop=True), np.nan, float)
+    squares = (values - values.isel(member=0, drop=True)) ** 2
+    return (squares * fit["prior_share"].variable).sum("member") / squares.sum("member")
+
+
 def require_converged(fit: xr.Dataset, purpose: str) -> xr.Dataset:
     """Return `fit`, unless it did not converge or has a flat direction."""
     if fit.attrs.get("status", CONVERGED) != CONVERGED:
@@ -115,15 +149,19 @@ def require_converged(fit: xr.Dataset, purpose: str) -> xr.Dataset:
 def chi2_by(fit: xr.Dataset, by: str = "experiment") -> xr.Dataset:
     """`chi2` (member, group) and `points` (group), for the groups of a label.
 
-    The shares add up to the whole χ², nuisance penalties included.
+    The shares add up to the whole χ², nuisance penalties included. A group's change from one
+    member to another is that due to its own pull, also where groups have sources in common.
     """
-    if by not in check(fit, "fit").coords or fit[by].dims != ("point",):
+    fit = check(fit, "fit")
+    if by not in fit.coords or fit[by].dims != ("point",):
         raise FitError(f"The points of this fit have no label {by!r}.")
     group, names = fit[by].to_index().factorize(use_na_sentinel=False)
-    difference = fit["member_prediction"].values - fit["value"].values
-    shares = fit["member_residual"].values * difference / fit["uncorrelated"].values
+    value, best = fit["value"].values, fit["prediction"].values
+    with one_thread():
+        covariance = Covariance(fit, fit.attrs["covariance"], best)
+        shares = covariance.shares(fit["member_prediction"].values - value, best - value)
     totals = [np.bincount(group, member) for member in shares]
     return xr.Dataset(
         {"chi2": (("member", by), totals), "points": (by, np.bincount(group))},
-        {"member": fit["member"].values, by: np.array(names.tolist())},
+        {"member": fit.variables["member"], by: np.array(names.tolist())},
     )

@@ -8,17 +8,18 @@ import numpy as np
 import param
 import xarray as xr
 
-from ..datasets.measurements import Cuts, check_values, subset
+from ..datasets.cuts import Cuts, subset
+from ..datasets.measurements import check_values
 from ..framework.errors import FitError, InputError
 from ..framework.kinds import SCHEMAS, Array, check, labels
 from ..framework.registry import create, registry
 from ..framework.threads import one_thread
+from ..qcd.process import by_process
 from .covariance import COVARIANCES, Covariance
 from .model import FunctionModel, Model
 from .pdf_model import PdfModel
 from .problem import Problem
 
-_CUTS = tuple(Cuts.declared())
 _SAMPLED = 40  # points, to tell whether a shape and a theory are still those of a fit
 
 
@@ -26,8 +27,6 @@ class DataSettings(Cuts):
     """Which points enter χ², and how their errors are treated."""
 
     key = "compare"
-    q2_min = param.Number(3.5, allow_None=True, step=0.5)
-    w2_min = param.Number(12.5, allow_None=True, step=0.5)
     covariance = param.Selector(
         objects=list(COVARIANCES),
         doc="Multiplicative errors scale with the prediction (t0) or with the data (experimental, "
@@ -39,11 +38,11 @@ class FitSettings(DataSettings):
     """What a fit takes besides its theory, its shape and the fitter's own options."""
 
     key = "fit"
+    places = ("cut", "fit")
     free_alphas = param.Boolean(False, label="Fit α_s", doc="Fit α_s(MZ), as parameter `alphas`.")
     alphas_range = param.Range(
         (0.1, 0.135), bounds=(0.08, 0.14), step=0.001, label="α_s range", doc="Where α_s may go."
     )
-    higher_twist = param.Boolean(False, doc="Fit 1/Q² terms of the proton's and deuteron's F2.")
     fixed = param.List(doc="Parameters to hold at their first values.")
     start = param.Dict(doc="First values of parameters, by name.")
 
@@ -67,24 +66,31 @@ def problem(
 
     From a fit: its own problem, starting at its best parameters.
     """
-    if check(source, "measurements", "fit").attrs["kind"] == "fit":
+    source = check(source, "measurements", "fit")
+    if source.attrs["kind"] == "fit":
         if theory or shape:
             raise InputError("A fit's problem has its own theory and shape.")
         return _problem_of(source, model, settings)
-    chosen = FitSettings(**({"q2_min": None, "w2_min": None} if model else {}) | settings)
+    chosen = FitSettings(**(_no_cuts() if model else {}) | settings)
     keep = chosen.keeps(source)
     data = subset(source, keep)
     check_values(data)
-    setup = {name: getattr(chosen, name) for name in FitSettings.declared() if name not in _CUTS}
+    cuts, of_processes = Cuts.declared(), FitSettings.of_processes()
+    setup = {name: value for name, value in chosen.options().items() if name not in cuts}
     built: Model
     if model is not None:
-        if theory or shape or chosen.free_alphas or chosen.higher_twist:
-            raise InputError("A model function takes no theory, shape, α_s or higher twists.")
+        if theory or shape or chosen.free_alphas or _changed(setup, of_processes):
+            raise InputError(
+                "A model function takes no theory, shape, α_s or options of processes."
+            )
+        used: list[str] = []
         built, plugins = FunctionModel(model, chosen.start or {}, data), {}
     else:
         theory, shape = create("theory", theory), create("shape", shape)
         plugins = {plugin.role: [_own_key(plugin), plugin.options()] for plugin in (theory, shape)}
         built = _pdf_model(source, keep, chosen, theory=theory, shape=shape)
+        used = built.processes
+        plugins["theory"][1] = _relevant(theory.options(), theory.of_processes(), used)
         _follow_input_scale(built, shape, theory)
         _check_first_alphas(chosen, theory)
     with one_thread():
@@ -96,9 +102,24 @@ def problem(
             origin=built.start,
             varied=np.arange(len(built.start)),
             centres=np.array([centre for centre, _ in built.priors.values()]),
-            setup={"settings": setup, **plugins},
+            setup={"settings": _relevant(setup, of_processes, used), **plugins},
         )
     return made.starting_at(**chosen.start or {}).fixing(*chosen.fixed, *built.idle)
+
+
+def _no_cuts() -> dict[str, None]:
+    return dict.fromkeys(Cuts.of_processes())
+
+
+def _changed(values: dict[str, Any], declared: dict[str, Any]) -> set[str]:
+    return {name for name, p in declared.items() if name in values and values[name] != p.default}
+
+
+def _relevant(values: dict[str, Any], of_processes: dict[str, Any], used: list[str]) -> Any:
+    """Without the untouched options of other processes, which the fit must not come to need."""
+    needed = {name for key in used for name in registry().get("process", key).declared()}
+    idle = of_processes.keys() - needed - _changed(values, of_processes)
+    return {name: value for name, value in values.items() if name not in idle}
 
 
 def _own_key(plugin: Any) -> str:
@@ -122,7 +143,7 @@ def _check_first_alphas(chosen: FitSettings, theory: Any) -> None:
 def _follow_input_scale(model: Model, shape: Any, theory: Any) -> None:
     moved = zip(shape.free().items(), shape.defaults_at(theory), strict=True)
     for number, ((name, free), default) in enumerate(moved):
-        if getattr(shape, name) == free.default:
+        if model.start[number] == free.default:
             model.start[number] = default
         if name in model.priors:
             model.priors[name] = free.centre + default - free.default, free.width
@@ -151,7 +172,7 @@ def _problem_of(fit: xr.Dataset, model: Any, settings: dict[str, Any]) -> Proble
         _check_same_plugins(fit, own, plugins)
     else:
         _check_reproduces(fit, FunctionModel(model, best, fit), "model function")
-    settings = {**own, "q2_min": None, "w2_min": None, "start": best, **settings}
+    settings = {**own, **_no_cuts(), "start": best, **settings}
     made = problem(measurements_of(fit), **plugins, model=model, **settings)
     with one_thread():
         return made.recentred(made.start)
@@ -163,14 +184,21 @@ def model_like(fit: xr.Dataset, data: xr.Dataset) -> PdfModel:
     if not plugins:
         raise InputError("This fit is of a model function, and has no PDFs.")
     _check_same_plugins(fit, settings, plugins)
-    return _pdf_model(data, np.ones(data.sizes["point"], bool), FitSettings(**settings), **plugins)
+    return _for_all(fit, data, settings, plugins)
+
+
+def _for_all(fit: xr.Dataset, data: xr.Dataset, settings: Any, plugins: Any) -> PdfModel:
+    everything = np.ones(data.sizes["point"], bool)
+    model = _pdf_model(data, everything, FitSettings(**settings), **plugins)
+    names, own = fit["parameter"].values.tolist(), list(model.shape.free())
+    return model.taking(names) if names[: len(own)] == own else model
 
 
 def _check_same_plugins(fit: xr.Dataset, settings: dict[str, Any], plugins: dict[str, Any]) -> None:
-    sample = fit.isel(point=slice(None, None, fit.sizes["point"] // _SAMPLED + 1))
-    everything = np.ones(sample.sizes["point"], bool)
-    model = _pdf_model(sample, everything, FitSettings(**settings), **plugins)
-    _check_reproduces(sample, model, "shape or theory")
+    # The first process will do, and spares the others a table for each sample.
+    rows = np.flatnonzero(next(iter(by_process(fit).values())))
+    sample = fit.isel(point=rows[:: len(rows) // _SAMPLED + 1])
+    _check_reproduces(sample, _for_all(fit, sample, settings, plugins), "shape or theory")
 
 
 def _check_reproduces(fit: xr.Dataset, model: Model, what: str) -> None:
@@ -184,4 +212,7 @@ def _check_reproduces(fit: xr.Dataset, model: Model, what: str) -> None:
 
 def _pdf_model(data: xr.Dataset, keep: Array, chosen: FitSettings, **plugins: Any) -> PdfModel:
     span = chosen.alphas_range if chosen.free_alphas else None
-    return PdfModel(data, keep, **plugins, alphas_range=span, higher_twist=chosen.higher_twist)
+    own = chosen.of_processes().keys() - Cuts.of_processes().keys()
+    return PdfModel(
+        data, keep, **plugins, alphas_range=span, **{n: getattr(chosen, n) for n in own}
+    )

@@ -32,6 +32,7 @@ def summary(result: xr.Dataset) -> str:
         "shape": "shape {}",
         "theory": "theory {}",
         "order": "order {}",
+        "scheme": "scheme {}",
         "alphas_mz": "α_s(MZ) = {:.4f}",
         "covariance": "covariance {}",
     }
@@ -39,7 +40,7 @@ def summary(result: xr.Dataset) -> str:
     if float(result.get("penalty", 0)):
         lines.append(f"The priors add {float(result['penalty']):.1f}, which χ² leaves out.")
     by = "experiment" if len(np.unique(result["experiment"])) > 1 else "dataset"
-    table = chi2_by(result, by).isel(member=0)
+    table = chi2_by(result.isel(member=[0]), by).isel(member=0)
     groups = zip(*(table[name].values.tolist() for name in (by, "points", "chi2")), strict=True)
     rows = [(name, f"{n}", f"{chi2:.1f}", f"{chi2 / n:.3f}") for name, n, chi2 in groups]
     lines += ["", *_aligned([(by, "points", "χ²", "χ²/N"), *rows])]

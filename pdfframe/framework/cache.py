@@ -4,10 +4,12 @@ import contextlib
 import hashlib
 import json
 import os
+import sys
 import threading
 import zipfile
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -50,9 +52,19 @@ def fingerprint(*parts: Any) -> str:
     return digest.hexdigest()[:32]
 
 
+@cache
+def source_of(module: str) -> str:
+    """A digest of a module's file, or within a package of its folder, so that edits show."""
+    file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    if not file.is_file():
+        return ""
+    in_package = file.with_name("__init__.py").exists()
+    return fingerprint(*sorted(file.parent.glob("*.py")) if in_package else [file])
+
+
 def cached(topic: str, key: list[Any], build: Callable[[], Arrays], disk: bool = True) -> Arrays:
     """The arrays that `build` returns for `key`, built again only if absent or damaged."""
-    name = f"{topic}-{fingerprint(version_of('pdfframe'), *key)}"
+    name = f"{topic}-{fingerprint(version_of('pdfframe'), source_of(getattr(build, '__module__', '')), *key)}"
     with _lock:
         turn = _turns.setdefault(name, threading.Lock())
     # Visitors who want the same thing at once wait for one of them to build it.
@@ -82,7 +94,9 @@ def _fetch(name: str, build: Callable[[], Arrays], disk: bool) -> Arrays:
 
 def cached_dataset(topic: str, key: list[Any], build: Callable[[], xr.Dataset]) -> xr.Dataset:
     """`cached` for a dataset. The caller gets a copy of its own."""
-    arrays = cached(topic, key, lambda: _to_arrays(build()))
+    arrays = cached(
+        topic, [source_of(getattr(build, "__module__", "")), *key], lambda: _to_arrays(build())
+    )
     layout = json.loads(str(arrays["layout"]))
     variables = {
         name: (dims, arrays[f"v{number}"].copy(), attrs)
@@ -98,7 +112,7 @@ def forget() -> None:
 
 
 def _listed(value: Any) -> Any:
-    return value.tolist()
+    return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
 
 
 def _to_arrays(dataset: xr.Dataset) -> Arrays:

@@ -12,6 +12,7 @@ HOOKS = {
     "reader": "pdfframe_readers",
     "writer": "pdfframe_writers",
     "theory": "pdfframe_theories",
+    "process": "pdfframe_processes",
     "shape": "pdfframe_shapes",
     "fitter": "pdfframe_fitters",
     "analysis": "pdfframe_analyses",
@@ -40,6 +41,11 @@ def pdfframe_writers() -> Iterable[type] | None:
 @hookspec
 def pdfframe_theories() -> Iterable[type] | None:
     """Return subclasses of `pf.Theory`."""
+
+
+@hookspec
+def pdfframe_processes() -> Iterable[type] | None:
+    """Return subclasses of `pf.Process`."""
 
 
 @hookspec

@@ -7,6 +7,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from .errors import InputError, unknown
+from .integrity import require_whole, sealed
 
 Array = NDArray[Any]
 
@@ -43,6 +44,12 @@ SCHEMAS: dict[str, dict[str, tuple[str, ...]]] = {
     "analysis": {},
 }
 
+_OPTIONAL = {"pdfs": {"alphas": ("member", "alphas_q"), "delta_chi2": ("member",)}}
+_PART_OF_A_FIT = (
+    "Its χ² and errors hold for the whole. For a part, use pf.chi2_by, slice the variables that "
+    "you need, or fit again with include= or points=."
+)
+
 _MATRICES = {"responses": "delta", "table": "features", "projection": "score"}
 MATRIX_KINDS = tuple(_MATRICES)
 
@@ -55,7 +62,10 @@ def kind_of(thing: object) -> str | None:
 
 
 def check(dataset: Any, *kinds: str) -> xr.Dataset:
-    """Return `dataset` if it follows its schema and is one of `kinds` (any, if none is given)."""
+    """Return `dataset` if it follows its schema and is one of `kinds` (any, if none is given).
+
+    Variables that `where` or `concat` spread along further dimensions come back as they were.
+    """
     wanted = " or ".join(kinds or SCHEMAS)
     kind = kind_of(dataset)
     if kind == "view" or dataset is None:
@@ -69,15 +79,37 @@ def check(dataset: Any, *kinds: str) -> xr.Dataset:
         raise unknown("kind of dataset", kind, SCHEMAS)
     if kinds and kind not in kinds:
         raise InputError(f"Expected a dataset of kind {wanted}, but this one is of kind {kind}.")
-    for name, dims in SCHEMAS[kind].items():
+    optional = {name: dims for name, dims in _OPTIONAL.get(kind, {}).items() if name in dataset}
+    for name, dims in (SCHEMAS[kind] | optional).items():
         if name not in dataset.variables:
             raise InputError(f"A dataset of kind {kind} needs a variable {name!r} along {dims}.")
-        found = dataset.variables[name].dims
-        if found != dims:
-            raise InputError(f"{name!r} in a {kind} dataset must lie along {dims}, not {found}.")
+        if dataset.variables[name].dims != dims:
+            dataset = dataset.assign({name: _gathered(dataset, name, dims)})
+    if "multiplicative" in SCHEMAS[kind] and dataset.variables["multiplicative"].dtype != bool:
+        raise InputError(
+            "Arithmetic on a whole dataset also changes its errors and flags. Change the variables "
+            "that you mean: data.assign(value=2 * data.value)."
+        )
     if "point" in dataset.dims:
         _check_identities(dataset)
+    for dim in ("point", "source", "parameter") if kind == "fit" else ():
+        require_whole(dataset, dim, _PART_OF_A_FIT)
     return dataset
+
+
+def _gathered(dataset: xr.Dataset, name: str, dims: tuple[str, ...]) -> xr.Variable:
+    """The variable along `dims`, if it merely repeats itself along any others."""
+    variable = dataset.variables[name]
+    others = {dim: 0 for dim in variable.dims if dim not in dims}
+    if set(dims) <= set(variable.dims) and all(variable.sizes[dim] for dim in others):
+        first = variable.isel(others).transpose(*dims)
+        if not others or (variable == first).all():
+            return first.astype(bool) if name == "multiplicative" and others else first
+    kind = dataset.attrs["kind"]
+    hint = " Pass drop=True to `where`, and join sets with pf.combine." * bool(others)
+    raise InputError(
+        f"{name!r} in a {kind} dataset must lie along {dims}, not {variable.dims}.{hint}"
+    )
 
 
 def _check_identities(dataset: xr.Dataset) -> None:
@@ -90,12 +122,13 @@ def _check_identities(dataset: xr.Dataset) -> None:
 
 def make(kind: str, variables: Any, coords: Any = None, **attrs: Any) -> xr.Dataset:
     """Build and check a dataset of the given kind."""
-    return check(xr.Dataset(variables, coords, {"kind": kind, **attrs}))
+    return sealed(check(xr.Dataset(variables, coords, {"kind": kind, **attrs})))
 
 
 def matrix(dataset: xr.Dataset) -> xr.DataArray:
     """The finite (point, variable) numbers of responses, a table or a projection."""
-    numbers = dataset[_MATRICES[check(dataset, *MATRIX_KINDS).attrs["kind"]]]
+    dataset = check(dataset, *MATRIX_KINDS)
+    numbers = dataset[_MATRICES[dataset.attrs["kind"]]]
     if numbers.size == 0:
         raise InputError(f"The dataset is empty: its shape is {numbers.shape}.")
     values = numbers.values

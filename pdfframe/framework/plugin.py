@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -45,7 +44,6 @@ class Options(param.Parameterized):
             super().__init__(**options)
 
     @classmethod
-    @cache
     def file_options(cls) -> list[str]:
         """The names of the options that are paths."""
         return [name for name, p in cls.declared().items() if getattr(p, "file", False)]
@@ -67,15 +65,20 @@ class Options(param.Parameterized):
     def options(self) -> dict[str, Any]:
         """The current value of each option that can change the result."""
         declared = self.declared().items()
-        return {name: getattr(self, name) for name, p in declared if getattr(p, "recorded", True)}
+        return {
+            name: getattr(self, name, p.default)
+            for name, p in declared
+            if getattr(p, "recorded", True)
+        }
 
     def set(self, name: str, value: Any) -> None:
         """Change one option, with the leniency and the plain errors of the constructor."""
         if name not in self.declared():
             raise unknown(f"option of {self.key}", name, self.declared())
-        value = _as_declared(name, self.param[name], value)
+        option = self.param[name] if name in self.param else self.declared()[name]
+        value = _as_declared(name, option, value)
         # A trial on a stand-in keeps the errors of watchers apart from those of the value.
-        trial = param.parameterized_class("Trial", {name: copy(self.param[name])})()
+        trial = param.parameterized_class("Trial", {name: copy(option)})()
         with _plain_errors(self):
             setattr(trial, name, value)
         setattr(self, name, value)

@@ -31,6 +31,7 @@ class Registry:
         self.broken: dict[str, str] = {}
         # A manager for each package, so that a failure has a name and spares the rest.
         self._packages: dict[str, pluggy.PluginManager] = {}
+        self._claims: dict[tuple[type, ...], pluggy.PluginManager] = {}
         self._found: dict[str, dict[str, Any]] = {}
         self._added: dict[str, dict[str, Any]] = {role: {} for role in HOOKS}
         self._registrations: Counter[str] = Counter()
@@ -100,10 +101,12 @@ class Registry:
 
     def claimant(self, role: str, thing: Any) -> Any:
         """The class that claims a file, an object or a kind of point, by falling `priority`."""
-        classes = sorted(self.plugins(role).values(), key=lambda plugin: -plugin.priority)
-        # pluggy asks the last one first.
-        claims = [_Claim(plugin, self) for plugin in reversed(classes)]
-        return _manager(hookspecs.Claims, claims).hook.pdfframe_claim(thing=thing)
+        classes = tuple(sorted(self.plugins(role).values(), key=lambda plugin: -plugin.priority))
+        if classes not in self._claims:
+            # pluggy asks the last one first.
+            claims = [_Claim(plugin, self) for plugin in reversed(classes)]
+            self._claims[classes] = _manager(hookspecs.Claims, claims)
+        return self._claims[classes].hook.pdfframe_claim(thing=thing)
 
     def ask(self, hook: str, **arguments: Any) -> Any:
         """The first answer to a hook that one plugin package defines for others, or None."""
@@ -205,7 +208,7 @@ def create(role: str, plugin: Any = None, /, **options: Any) -> Any:
         raise InputError(f"Expected a {role} or its name, not a {type(plugin).__name__}.")
     if isinstance(plugin, type):
         return plugin(**options)
-    current = {name: getattr(plugin, name) for name in plugin.declared()}
+    current = {name: getattr(plugin, name, p.default) for name, p in plugin.declared().items()}
     return type(plugin)(**{**current, **options}) if options else plugin
 
 

@@ -12,18 +12,14 @@ from .registry import create, registry
 from .viewer import Link, Viewer
 
 
-def theory(using: Any = None, /, **options: Any) -> Any:
-    """A theory with the given settings."""
-    return create("theory", using, **options)
-
-
-def shape(using: Any = None, /, **parameters: Any) -> Any:
-    """An input parametrisation. Keywords set the values of its parameters."""
-    return create("shape", using, **parameters)
-
-
 def reduce(data: xr.Dataset, using: Any = None, /, **options: Any) -> xr.Dataset:
-    """Reduce responses, a table or a projection to a projection."""
+    """Reduce responses, a table or a projection to a projection.
+
+    - `data`: the dataset to reduce.
+    - `using`: a reducer or its key; by default the default one.
+    - `options`: that reducer's, as `pdfframe plugins KEY` lists them.
+    """
+    data = check(data)
     matrix(data)
     reducer = create("reducer", using, **options)
     result = reducer.reduce(data)
@@ -39,7 +35,13 @@ def reduce(data: xr.Dataset, using: Any = None, /, **options: Any) -> xr.Dataset
 
 
 def tour(data: xr.Dataset, using: Any = None, /, **options: Any) -> xr.Dataset:
-    """A path of projections of responses, a table or a projection."""
+    """A path of projections of responses, a table or a projection.
+
+    - `data`: the dataset to tour.
+    - `using`: a tour or its key; by default the default one.
+    - `options`: that tour's, as `pdfframe plugins KEY` lists them.
+    """
+    data = check(data)
     numbers = matrix(data)
     planner = create("tour", using, **options)
     result = planner.path(data)
@@ -52,7 +54,12 @@ def tour(data: xr.Dataset, using: Any = None, /, **options: Any) -> xr.Dataset:
 
 
 def analyse(data: xr.Dataset, using: Any, /, **options: Any) -> xr.Dataset:
-    """Run an analysis, such as a sensitivity or a Lagrange scan."""
+    """Run an analysis, such as a sensitivity or a Lagrange scan.
+
+    - `data`: a dataset of a kind that the analysis takes.
+    - `using`: an analysis or its key; `pdfframe plugins analysis` lists them.
+    - `options`: that analysis's, as `pdfframe plugins KEY` lists them.
+    """
     analysis = create("analysis", using, **options)
     result = check(analysis.analyse(check(data, *analysis.kinds)))
     result = result.assign_attrs(analysis=analysis.key)
@@ -80,8 +87,13 @@ def viewers_for(data: xr.Dataset) -> list[Any]:
 
 
 def view(data: xr.Dataset, using: Any = None, /, **options: Any) -> Viewer:
-    """A view of a dataset. It shows in a notebook, is `.servable()`, and can be saved."""
-    able = viewers_for(check(data))
+    """A view of a dataset. It shows in a notebook, is `.servable()`, and can be saved.
+
+    - `data`: the dataset to show.
+    - `using`: a viewer or its key; by default the first of `pf.viewers_for(data)`.
+    - `options`: that viewer's, as `pdfframe plugins KEY` lists them.
+    """
+    able = viewers_for(data := check(data))
     wanted = registry().get("viewer", using) if isinstance(using, str) else using
     chosen = wanted or next(iter(able), None)
     if chosen is None or not chosen.accepts(data):

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from ..framework.errors import InputError
 from ..framework.kinds import Array
-from .shape import COMPONENTS
-from .theory import PARTONS, Theory, evolution_of, q_stencils
+from .flavours import COMPONENTS, INPUTS, PARTONS
+from .theory import Theory, evolution_of, q_stencils
+
+Flavours = tuple[str, ...]
 
 #: Kernels are named "output<input". `singlet` and `valence` are the sums of q ± q̄ over u, d, s;
 #: `charm` and `bottom` are q + q̄, or q − q̄ when they come from `valence`. The two non-singlet
@@ -21,18 +24,23 @@ KERNELS = (
 )
 
 
-def _channels() -> list[tuple[str, Array, Array]]:
-    """Each use of a kernel, with the partons it feeds and the input components it reads."""
+def _channels(flavours: Flavours) -> list[tuple[str, Array, Array]]:
+    """Each use of a kernel, with the partons that it feeds and the inputs that it reads.
+
+    A light quark evolves as q₊ → NS₊ (q₊ − Σ/3) + singlet<singlet Σ/3. Input charm joins Σ like any
+    active quark, and also stays charm through NS₊.
+    """
     parton = dict(zip(PARTONS, np.eye(len(PARTONS)), strict=True))
-    g, uv, dv, ubar, dbar, s = np.eye(len(COMPONENTS))
-    even = {1: dv + 2 * dbar, 2: uv + 2 * ubar, 3: 2 * s}
-    odd = {1: dv, 2: uv, 3: 0 * s}
-    inputs = {"gluon": g, "singlet": even[1] + even[2] + even[3], "valence": uv + dv}
+    given = {n: np.array([INPUTS[name].partons.get(n, 0) for name in flavours]) for n in PARTONS}
+    even = {n: given[n] + given[-n] for n in (1, 2, 3, 4)}
+    odd = {n: given[n] - given[-n] for n in (1, 2, 3)}
+    inputs = {"gluon": given[21], "singlet": sum(even.values()), "valence": sum(odd.values())}
 
     def quarks(sign: int, *numbers: int) -> Array:
         return np.mean([parton[n] + sign * parton[-n] for n in numbers], axis=0) / 2
 
-    channels = [("non-singlet+", quarks(1, n), even[n] - inputs["singlet"] / 3) for n in even]
+    channels = [("non-singlet+", quarks(1, n), even[n] - inputs["singlet"] / 3) for n in odd]
+    channels += [("non-singlet+", quarks(1, 4), even[4])] if even[4].any() else []
     channels += [("non-singlet-", quarks(-1, n), odd[n] - inputs["valence"] / 3) for n in odd]
     for name in KERNELS[2:]:
         to, of = name.split("<")
@@ -42,15 +50,20 @@ def _channels() -> list[tuple[str, Array, Array]]:
     return channels
 
 
-def _in_use(theory: Theory) -> tuple[list[Array], Array, Array]:
+def _in_use(theory: Theory, flavours: Flavours) -> tuple[list[Array], Array, Array]:
+    if "c" in flavours and theory.q0 <= theory.mc:
+        raise InputError(
+            f"A shape with charm needs Q0 above the charm mass, {theory.mc:g} GeV, but it is "
+            f"{theory.q0:.4g} GeV. Give the theory a q0 such as {theory.mc + 0.15:.3g}."
+        )
     evolution = evolution_of(theory)
-    names, fed, read = zip(*(c for c in _channels() if c[0] in evolution), strict=True)
+    names, fed, read = zip(*(c for c in _channels(flavours) if c[0] in evolution), strict=True)
     return [evolution[name] for name in names], np.array(fed), np.array(read)
 
 
-def evolve_inputs(theory: Theory, inputs: Array) -> Array:
-    """Map (member, component, node) at Q0 to (member, parton, Q knot, node)."""
-    kernels, fed, read = _in_use(theory)
+def evolve_inputs(theory: Theory, inputs: Array, flavours: Flavours = COMPONENTS) -> Array:
+    """Map (member, flavour, node) at Q0 to (member, parton, Q knot, node)."""
+    kernels, fed, read = _in_use(theory, flavours)
     members, _, nodes = inputs.shape
     evolved = np.empty((members, len(kernels), kernels[0].size // nodes))
     for channel, kernel in enumerate(kernels):
@@ -58,12 +71,12 @@ def evolve_inputs(theory: Theory, inputs: Array) -> Array:
     return (fed.T @ evolved).reshape(members, len(PARTONS), -1, nodes)
 
 
-def pull_back(theory: Theory, weights: Array, q: Array) -> Array:
-    """Map weights (row, parton, node) on the PDFs at each row's Q to (row, component, node)."""
-    kernels, fed, read = _in_use(theory)
+def pull_back(theory: Theory, weights: Array, q: Array, flavours: Flavours = COMPONENTS) -> Array:
+    """Map weights (row, parton, node) on the PDFs at each row's Q to (row, flavour, node)."""
+    kernels, fed, read = _in_use(theory, flavours)
     nodes = weights.shape[-1]
     first, lagrange = q_stencils(theory, q)
-    pulled = np.empty((len(q), len(COMPONENTS), nodes))
+    pulled = np.empty((len(q), len(flavours), nodes))
     for knot in np.unique(first):
         rows = np.flatnonzero(first == knot)
         by_channel = fed @ weights[rows]
@@ -73,3 +86,11 @@ def pull_back(theory: Theory, weights: Array, q: Array) -> Array:
             by_channel[:, channel] = spread.reshape(len(rows), -1) @ stencil
         pulled[rows] = read.T @ by_channel
     return pulled
+
+
+def pull_back_from_knots(theory: Theory, weights: Array, flavours: Flavours) -> Array:
+    """The transpose of `evolve_inputs`: (row, parton, Q knot, node) to (row, flavour, node)."""
+    kernels, fed, read = _in_use(theory, flavours)
+    by_channel = fed @ weights.reshape(*weights.shape[:2], -1)
+    pulled = [by_channel[:, n] @ k.reshape(-1, k.shape[-1]) for n, k in enumerate(kernels)]
+    return read.T @ np.stack(pulled, axis=1)

@@ -1,7 +1,6 @@
-"""The theory role: evolution and coefficient functions, as matrices on the x nodes."""
+"""The theory role: α_s and the evolution, as matrices on the x nodes."""
 
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import distributions
 from itertools import pairwise
 from typing import Any, ClassVar
@@ -9,16 +8,19 @@ from typing import Any, ClassVar
 import numpy as np
 import param
 
-from ..framework.cache import Arrays, cached
+from ..framework.cache import Arrays, cached, source_of
 from ..framework.errors import InputError
+from ..framework.files import expanded
 from ..framework.kinds import Array
 from ..framework.plugin import Plugin
+from ..framework.registry import create
 from ..framework.threads import one_thread
+from .process import Qcd, WithProcessOptions
+from .x_grid import X_MIN
 
 Z_MASS = 91.1876
 Q_MAX = 1e5
-#: PDG numbers, in the order of every axis of partons.
-PARTONS = (-5, -4, -3, -2, -1, 21, 1, 2, 3, 4, 5)
+PROTON_MASS = 0.938272
 
 _SCALE = 0.35  # GeV. Evolution is nearly uniform in ln ln(Q / _SCALE).
 _KNOT_SPACING = 0.05
@@ -26,24 +28,15 @@ _STENCIL = 5
 _classes: dict[type, int] = {}
 
 
-@dataclass(frozen=True)
-class Term:
-    """One part of a structure function: (α_s/2π)^power · matrix @ (charges · partons)."""
-
-    #: 0 for F2, 1 for FL, 2 for xF3.
-    function: int
-    power: int
-    #: (boson, parton), as in `pf.born_charges`.
-    charges: Array
-    matrix: Array
-
-
-class Theory(Plugin):
-    """Supplies evolution and structure functions. The core turns them into tables."""
+class Theory(WithProcessOptions, Plugin):
+    """Supplies α_s and the evolution. It also holds the options that it passes on to processes."""
 
     role = "theory"
-    #: Set this to keep the matrices on disk, and raise it whenever the numbers change.
+    places = ("theory",)
+    #: Set this to keep the matrices on disk. Edits to the class's folder renew them.
     revision: ClassVar[int | None] = None
+    #: Options that only processes read, so that one evolution serves all their values.
+    hard_options: ClassVar[tuple[str, ...]] = ("scheme",)
 
     order = param.Selector(default="nlo", objects=["lo", "nlo"], doc="Order in α_s.")
     alphas = param.Number(
@@ -54,19 +47,28 @@ class Theory(Plugin):
     q0 = param.Number(
         1.9**0.5, bounds=(0.7, 10), label="Q₀ (GeV)", doc="The scale of the input shape."
     )
-    target_mass = param.Boolean(True, doc="Correct for the target's mass (Georgi and Politzer).")
+    scheme = param.Selector(
+        objects=["massless"], doc="How the masses of charm and bottom enter predictions."
+    )
 
     def evolve(self, q: Array, flavours: Array) -> Arrays:
         """`alphas` (knot) and kernels (knot, node out, node in) from Q0 to each knot.
 
-        `flavours` counts the active quarks at each knot; a threshold occurs twice. The input has
-        no heavy quarks. Kernels are named in `pf.KERNELS`, and one left out is zero.
+        `flavours` counts the active quarks at each knot; a threshold occurs twice. Kernels
+        are named in `pf.KERNELS`, and one left out is zero.
         """
         raise NotImplementedError
 
-    def coefficients(self, flavours: int) -> list[Term]:
-        """The terms of F2, FL and xF3, which may not depend on α_s, the masses or Q0."""
-        raise NotImplementedError
+
+def theory(using: Any = None, /, **options: Any) -> Theory:
+    """A theory with the given settings.
+
+    - `using`: a theory or its key; by default the default one.
+    - `order`, `scheme`: the order in α_s, and how heavy quarks are treated.
+    - `alphas`, `mc`, `mb`, `q0`: α_s(MZ), the pole masses and the input scale, in GeV.
+    - Further `options`: that theory's and those of the processes; see `pdfframe plugins KEY`.
+    """
+    return create("theory", using, **options)
 
 
 @cache
@@ -74,31 +76,27 @@ def _versions(libraries: tuple[str, ...]) -> list[str]:
     return [found.version for name in libraries for found in distributions(name=name)]
 
 
-def cached_for(theory: Theory, topic: str, key: list[Any], build: Any, *ignored: str) -> Arrays:
-    """Cache what `build` makes of a theory, whatever the values of its `ignored` options."""
-    options = {name: value for name, value in theory.options().items() if name not in ignored}
+def _identity(plugin: Any) -> list[Any]:
+    """What a plugin's numbers rest on: its code, its libraries, and the files that it names."""
+    kind = type(plugin)
     # A class with no revision may be under development, so only this very class shares results.
-    kind = type(theory)
-    revision = vars(kind).get("revision")
-    identity = [
-        kind.__module__,
-        kind.key,
-        revision,
-        revision or _classes.setdefault(kind, id(kind)),
-        *_versions(kind.libraries),
-    ]
+    revision = vars(kind).get("revision") or _classes.setdefault(kind, id(kind))
+    code = [source_of(base.__module__) for base in kind.__mro__ if hasattr(base, "revision")]
+    files = (getattr(plugin, name) for name in kind.input_files())
+    return [kind.key, revision, code, _versions(kind.libraries), *(expanded(f) for f in files if f)]
+
+
+def cached_for(plugins: list[Any], topic: str, key: list[Any], build: Any, *ignored: str) -> Arrays:
+    """Cache what `build` makes of a theory and any process, whatever their `ignored` options."""
+    chosen, *processes = plugins
+    ignored += (*chosen.of_processes(),)
+    options = {name: value for name, value in chosen.options().items() if name not in ignored}
+    for process in processes:
+        options |= {name: getattr(process, name) for name in process.options_for("theory")}
+    identities = [part for plugin in plugins for part in _identity(plugin)]
+    disk = all(vars(type(plugin)).get("revision") for plugin in plugins)
     with one_thread():
-        return cached(topic, [*identity, options, *key], build, disk=revision is not None)
-
-
-def terms_of(theory: Theory, flavours: int) -> Arrays:
-    """The theory's terms, with each field of `Term` stacked into one array."""
-
-    def build() -> Arrays:
-        terms = theory.coefficients(flavours)
-        return {name: np.array([getattr(t, name) for t in terms]) for name in Term.__annotations__}
-
-    return cached_for(theory, "terms", [flavours], build, "alphas", "mc", "mb", "q0", "target_mass")
+        return cached(topic, [*identities, options, *key], build, disk)
 
 
 def evolution_of(theory: Theory) -> Arrays:
@@ -113,7 +111,7 @@ def evolution_of(theory: Theory) -> Arrays:
             )
         return evolution
 
-    return cached_for(theory, "evolution", [], build, "target_mass")
+    return cached_for([theory], "evolution", [], build, *theory.hard_options)
 
 
 def active_flavours(q: Array, mc: float, mb: float) -> Array:
@@ -162,3 +160,13 @@ def coupling(theory: Theory, q: Array) -> Array:
     """α_s at each Q."""
     first, weights = q_stencils(theory, q)
     return (evolution_of(theory)["alphas"][first[:, None] + np.arange(_STENCIL)] * weights).sum(1)
+
+
+def qcd_of(theory: Theory) -> Qcd:
+    """What a process knows of the PDFs that this theory evolves."""
+
+    def flavours(q: Array) -> Array:
+        return active_flavours(np.maximum(q, theory.q0), theory.mc, theory.mb)
+
+    alphas = partial(coupling, theory)
+    return Qcd(theory, theory.mc, theory.mb, alphas, flavours, X_MIN, theory.q0, Q_MAX)

@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..framework.errors import InputError
+from ..framework.integrity import require_same_members, require_whole, whole_size
 from ..framework.kinds import Array
 
 ONE_SIGMA = 100 * erf(sqrt(0.5))
@@ -45,12 +46,26 @@ def error_model(source: xr.Dataset) -> ErrorModel:
     core, *variations = error_type.split("+")
     if core not in ("hessian", "symmhessian", "replicas"):
         raise InputError(f"The members give no uncertainty: their error type is {error_type!r}.")
-    members = source.sizes["member"] if "member" in source.dims else source.sizes["direction"] + 1
+    dim, first = ("member", 0) if "member" in source.dims else ("direction", 1)
+    members = source.sizes[dim] + first
+    # The first so many replicas are a fair sample. Of eigenvector sets, every one counts.
+    if error_type != "replicas" or source.sizes[dim] > whole_size(source, dim):
+        require_whole(source, dim, "A part of a set has no uncertainty.")
+    _check_order(source[dim], first)
     count = members - 1 - sum(_members_of(v) for part in variations for v in part.split("*"))
     if count < (1 if core == "symmhessian" else 2) or (core == "hessian" and count % 2):
         raise InputError(f"{members} members cannot be a set of error type {error_type!r}.")
     level = ONE_SIGMA if core == "replicas" else source.attrs.get("confidence_level", ONE_SIGMA)
     return ErrorModel(core, count, tuple(variations), sigmas(level))
+
+
+def _check_order(axis: xr.DataArray, first: int) -> None:
+    if (
+        axis.dtype.kind in "iu"
+        and "size" in axis.attrs
+        and (axis.values != np.arange(axis.size) + first).any()
+    ):
+        raise InputError("An uncertainty needs all the members of a set, in their own order.")
 
 
 def tolerance_at(source: xr.Dataset, confidence_level: float) -> str:
@@ -60,11 +75,20 @@ def tolerance_at(source: xr.Dataset, confidence_level: float) -> str:
     return f"scaled from {own:.3g}% CL at {stated}" if scaled else str(stated)
 
 
-def gradient(values: Array, model: ErrorModel) -> Array:
+def gradient(values: Array | xr.DataArray, model: ErrorModel) -> Array:
     """Map (member, …) to (direction, …), whose length is the symmetric error at the set's level.
 
     The dot product of two gradients is the covariance of their quantities.
     """
+    if isinstance(values, xr.DataArray) and "member" in values.dims:
+        _check_order(values["member"], 0)
+        values = values.transpose("member", ...)
+    values = np.asarray(values)
+    total = (
+        1 + model.count + sum(_members_of(v) for part in model.variations for v in part.split("*"))
+    )
+    if values.shape[:1] != (total,):
+        raise InputError(f"Expected a value for each of {total} members, not {values.shape}.")
     members = values[1 : model.count + 1]
     if model.core == "hessian":
         return (members[0::2] - members[1::2]) / 2
@@ -87,6 +111,8 @@ def uncertainty(
         raise InputError(
             f"Expected a DataArray with a value for each of the {source.sizes['member']} members."
         )
+    require_same_members(values, source)
+    _check_order(values["member"], 0)
     values = values.transpose("member", ...)
     numbers = values.values
     core = numbers[1 : model.count + 1]

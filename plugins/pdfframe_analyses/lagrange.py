@@ -6,10 +6,10 @@ import param
 import xarray as xr
 
 import pdfframe as pf
+from pdfframe.toolkit import Tolerance
 
 from .lagrange_path import Linearised, Pull
 from .lagrange_scan import Scanning
-from .lagrange_tolerance import Tolerance
 from .observable import NamesObservable, Observable
 
 #: A moment that varies by less than this part of itself does so only by the grid's rounding.

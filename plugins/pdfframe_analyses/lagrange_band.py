@@ -8,11 +8,11 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import Tolerance
 
 from .executor import workers
 from .lagrange_path import Linearised, Paths, Point, Pull
 from .lagrange_scan import SIDES, Pulling, at_points, rises, status_of
-from .lagrange_tolerance import Tolerance
 from .observable import X_RANGE, Observable
 from .shifted_data import DataShift
 

@@ -11,8 +11,8 @@ import numpy as np
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import Tolerance
 
-from .lagrange_tolerance import Tolerance
 from .observable import Quantity
 from .refitting import FitterFactory, minimise
 
@@ -33,7 +33,7 @@ class Linearised:
         self.problem = problem
         self._steps = 1e-5 * np.maximum(abs(problem.start), problem.scales)
         self._moved = problem.start + np.vstack([np.diag(self._steps), -np.diag(self._steps)])
-        slopes = self.slopes(problem.residuals(self._moved))
+        slopes = problem.jacobian(problem.start)
         if not np.isfinite(slopes).all():
             raise pf.FitError("This fit lies on the edge of what is allowed, so it has no errors.")
         norms = np.linalg.norm(slopes, axis=1)
@@ -129,7 +129,7 @@ class Paths:
             return point.failing(found.status)
         if problem.chi2(best)[0] < problem.chi2(problem.start[None])[0] - _DEEPER:
             raise DeeperMinimum(best[0])
-        return replace(point, usage=max(float(self.tolerance.usage(problem, best)[0]), 0))
+        return replace(point, usage=max(float(self.tolerance.around(problem)(best)[0]), 0))
 
     def limit(self, task: tuple[int, int]) -> Point:
         """The point at which a pull, to side −1 or 1, uses up the tolerance."""

@@ -9,10 +9,10 @@ import param
 import xarray as xr
 
 import pdfframe as pf
+from pdfframe.toolkit import Tolerance
 
 from .executor import workers
 from .lagrange_path import DeeperMinimum, Linearised, Paths, Point, Pull
-from .lagrange_tolerance import Tolerance
 from .refitting import Refitting
 
 _RESTARTS = 4
@@ -35,6 +35,12 @@ class Pulling(Refitting):
         doc="The fixed tolerance. By default that of the fit's confidence level: 1 for one sigma.",
     )
 
+    def tolerance_for(self, fit: xr.Dataset) -> Tolerance:
+        own = Tolerance.of(fit) or Tolerance(None)
+        if self.tolerance == "fixed" and own.delta_chi2 is None:
+            own = Tolerance.default(pf.problem(fit, model=self.model).model, own.confidence_level)
+        return Tolerance.chosen(self.tolerance, self.delta_chi2, own)
+
     def pull(self, fit: xr.Dataset, near: Linearised, tolerance: Tolerance) -> xr.Dataset:
         """The result, for a problem that starts at its minimum."""
         raise NotImplementedError
@@ -45,7 +51,7 @@ class Pulling(Refitting):
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         problem = self.problem_of(data, **self.freed(data))
-        tolerance = Tolerance.chosen(data, self.tolerance, self.delta_chi2)
+        tolerance = self.tolerance_for(data)
         for _ in range(_RESTARTS):
             problem = self.minimum(problem)[0]
             try:

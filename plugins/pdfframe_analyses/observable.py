@@ -149,8 +149,7 @@ class Observable:
 
     def _part_of_model(self, model: pf.PdfModel, part: str) -> Callable[[Array], Array]:
         if part in STRUCTURE_FUNCTIONS:
-            like = model.theory, model.shape, model.alphas_range, model.higher_twist
-            return pf.PdfModel(self._point(part), np.ones(1, bool), *like).predict
+            return model.like(self._point(part)).predict
         nodes = pf.x_integral(self.moment - 2) if self.moment else pf.x_basis(self.x)
         return _linear(model, part, nodes[None], np.array([self.q]))
 

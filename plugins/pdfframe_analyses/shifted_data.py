@@ -14,10 +14,10 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import Tolerance
 
 from .lagrange_path import Linearised, Pull
 from .lagrange_scan import Scanning
-from .lagrange_tolerance import Tolerance
 
 
 @dataclass(frozen=True)

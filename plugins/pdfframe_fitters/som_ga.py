@@ -10,8 +10,8 @@ import pdfframe as pf
 from pdfframe import Array
 
 from . import som_checks
-from .hessian import Hessian
-from .least_squares import descend
+from .hessian.descent import descend
+from .hessian.fitter import Hessian
 from .som_breeding import alphas_span
 from .som_checkpoint import Checkpoint
 from .som_generation import State, advance
@@ -125,6 +125,6 @@ def _with_errors(problem: pf.Problem, found: pf.Solution, hessian: Hessian) -> p
         errors,
         parameters=best,
         history=found.history,
-        tolerance=f"{errors.tolerance}; Hessian errors{held} around {centre}",
+        tolerance=f"{errors.rule and errors.rule.attrs()['tolerance']}; Hessian errors{held} around {centre}",
         extras=xr.merge([found.extras, errors.extras]),
     )

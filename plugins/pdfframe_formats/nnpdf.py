@@ -49,6 +49,11 @@ def _observables(folder: str) -> dict[str, Any]:
     return {f"{folder}_{entry['observable_name']}": entry for entry in listed}
 
 
+def _is_reduced(name: str) -> bool:
+    """BCDMS took R = 0 for its "F2" at each beam energy, which makes that the reduced cross section."""
+    return "SIGMARED" in name or (name.startswith("BCDMS") and name.endswith("EM-F2"))
+
+
 def _description(name: str) -> dict[str, str]:
     folder, _, measured = name.rpartition("_")
     experiment, current = folder.split("_")[:2]
@@ -59,7 +64,8 @@ def _description(name: str) -> dict[str, str]:
         "lepton": "e-" if experiment == "SLAC" else "mu+",
     }
     if "F2" in measured:
-        return {**described, "process": "EM", "observable": "F2d/F2p" if ratio else "F2"}
+        observable = "sigma_r" if _is_reduced(name) else "F2d/F2p" if ratio else "F2"
+        return {**described, "process": "EM", "observable": observable}
     kind = measured.partition("-")[0]
     if experiment == "HERA":
         described["lepton"] = {"EP": "e+", "EM": "e-"}.get(kind, "")
@@ -70,7 +76,9 @@ def _description(name: str) -> dict[str, str]:
 def _convert(name: str, kinematics: Path, central: Path, *errors: Path) -> xr.Dataset:
     bins = _parse(kinematics)["bins"]
     # Sets of F2 have a y too, but it is a filler or an average over beam energies.
-    columns = {"x": "x", "q2": "Q2", **({"y": "y"} if "SIGMARED" in name else {})}
+    # Where a set has `xraw`, that is where it measured, and its `x` is a label for plots.
+    columns = {"x": "xraw" if "xraw" in bins[0] else "x", "q2": "Q2"}
+    columns |= {"y": "y"} if _is_reduced(name) else {}
     along = {own: np.array([b[key]["mid"] for b in bins], float) for own, key in columns.items()}
     variances = {"ADD": np.zeros(len(bins)), "MULT": np.zeros(len(bins))}
     sources: dict[str, dict[str, pf.Array]] = {"ADD": {}, "MULT": {}}

@@ -20,10 +20,9 @@ def _series(*values: float) -> list[Free]:
 
 
 class Chebyshev(pf.Shape):
-    """A flexible, positive form with 28 parameters: powers times the exponential of a series."""
+    """A positive form with 28 parameters: powers times the exponential of a series."""
 
     key = "chebyshev"
-    default = True
 
     g_a = Free(0.4, centre=0.0, width=1.0, doc="Power of x in the gluon.")
     g_b = Free(8.5, centre=6.0, width=2.0, doc="Power of 1 − x in the gluon.")

@@ -7,7 +7,6 @@ import numpy as np
 import pdfframe as pf
 from pdfframe import Array
 
-from .coefficients import terms
 from .running import beta, running
 from .splitting import one_loop, two_loop
 
@@ -70,7 +69,7 @@ def _kernels(a: Array, flavours: Array, loops: int) -> dict[str, Array]:
 
 
 class Dglap(pf.Theory):
-    """LO and NLO evolution and massless structure functions, in NumPy."""
+    """LO and NLO evolution, in NumPy."""
 
     key = "dglap"
     default = True
@@ -81,6 +80,3 @@ class Dglap(pf.Theory):
         a = running(self.alphas, self.mc, self.mb, q, loops)
         kernels = _kernels(a, flavours, loops) if np.isfinite(a).all() else {}
         return {"alphas": 2 * np.pi * a, **kernels}
-
-    def coefficients(self, flavours: int) -> list[pf.Term]:
-        return terms(flavours, _LOOPS[self.order])

@@ -4,6 +4,7 @@ Both are linear, so the matrices follow from passing each basis function in x th
 """
 
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,11 @@ import param
 import pdfframe as pf
 from pdfframe import Array
 
-from .coefficients import terms
 from .hoppet_process import run
 
 _LOOPS = {"lo": 1, "nlo": 2, "nnlo": 3, "n3lo": 4}
 #: By PDG number, each parton among HOPPET's 13, which run from t̄ to t.
 _PARTON = dict(zip(pf.PARTONS, np.eye(13)[1:-1], strict=True))
-_ROUNDING = 1e-11
 
 
 @cache
@@ -58,18 +57,23 @@ def _alike(parton: int, flavours: int) -> int:
     return {3: 1 if flavours > 3 else 3, 4: 2}.get(abs(parton), abs(parton))
 
 
-def _responses(flavours: int, loops: int) -> Array:
-    """(F2 FL xF3, power − 1, boson, parton, node out, node in)."""
+def dis_responses(flavours: int, loops: int, sin2_theta: float) -> Array:
+    """DIS coefficient functions (F2 FL xF3, power − 1, boson, parton, node out, node in)."""
+    version = pf.version_of("hoppet") if find_spec("hoppet") else None
+    key = [flavours, loops, sin2_theta, version, pf.X_NODES]
+    return pf.cached("hoppet", key, lambda: {"all": _responses(flavours, loops, sin2_theta)})["all"]
+
+
+def _responses(flavours: int, loops: int, sin2_theta: float) -> Array:
     active = [parton for parton in pf.PARTONS if parton == 21 or abs(parton) <= flavours]
     distinct = sorted({_alike(parton, flavours) for parton in active})
-    even, odd = (charges[:, pf.PARTONS.index(1)] for charges in pf.born_charges(flavours))
     found = _pass_basis(
         "convolve",
         f"HOPPET: coefficient functions for {flavours} flavours",
         mixtures=[_PARTON[parton] for parton in distinct],
         loops=loops,
         flavours=flavours,
-        sin2_theta=(odd[1] - even[1]) / (4 * even[0]),  # 2e (a − v) = 4e² sin²θ
+        sin2_theta=sin2_theta,
     )
     f1, f2, f3 = found["functions"].transpose(4, 1, 2, 5, 3, 0)
     x = pf.X_NODES[:, None]
@@ -83,19 +87,8 @@ def _responses(flavours: int, loops: int) -> Array:
     return np.moveaxis(responses, 0, 3)
 
 
-def _separate(function: int, power: int, response: Array) -> list[pf.Term]:
-    """Write (boson, parton, node, node) as a sum of charges × matrix, to within rounding.
-
-    There is about one term for each flavour class, whichever classes HOPPET has at this order.
-    """
-    flat = response.reshape(len(pf.BOSONS) * len(pf.PARTONS), -1)
-    vectors, sizes, _ = np.linalg.svd(flat, full_matrices=False)
-    charges = vectors.T[sizes > _ROUNDING * sizes[0]].reshape(-1, *response.shape[:2])
-    return [pf.Term(function, power, own, np.tensordot(own, response)) for own in charges]
-
-
 class Hoppet(pf.Theory):
-    """LO to N3LO evolution and massless structure functions, from HOPPET."""
+    """LO to N3LO evolution, from HOPPET."""
 
     key = "hoppet"
     slow = True
@@ -122,11 +115,3 @@ class Hoppet(pf.Theory):
             **{name: float(getattr(self, name)) for name in ("alphas", "mc", "mb")},
         )
         return {"alphas": found["alphas"], **(_kernels(found["xf"]) if "xf" in found else {})}
-
-    def coefficients(self, flavours: int) -> list[pf.Term]:
-        found = terms(flavours, loops=1)
-        if self.order != "lo":
-            for function, by_power in enumerate(_responses(flavours, _LOOPS[self.order])):
-                for power, response in enumerate(by_power, 1):
-                    found += _separate(function, power, response)
-        return found

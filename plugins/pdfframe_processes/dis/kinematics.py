@@ -1,14 +1,13 @@
-"""What a theory must know of each point, and which points it cannot predict."""
+"""What is measured at each point, and which points cannot be predicted."""
 
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-import xarray as xr
 
-from ..framework.errors import InputError
-from ..framework.kinds import Array
-from .x_grid import X_MAX
+import pdfframe as pf
+from pdfframe import Array
+from pdfframe.toolkit import Points, Qcd
 
 RATIO = "F2d/F2p"
 CROSS_SECTIONS = ("sigma_r", "dsigma_dxdq2")
@@ -36,15 +35,15 @@ class Kinematics:
     lepton: Array
 
     @classmethod
-    def of(cls, data: xr.Dataset) -> "Kinematics":
+    def of(cls, points: Points) -> "Kinematics":
         columns: dict[str, Any] = {}
         for name in (field.name for field in fields(cls)):
-            if name in data.variables:
-                columns[name] = data.variables[name].values
+            if name in points:
+                columns[name] = points[name]
             elif name in _OPTIONAL:
-                columns[name] = np.full(data.sizes["point"], _OPTIONAL[name])
+                columns[name] = np.full(len(points["process"]), _OPTIONAL[name])
             else:
-                raise InputError(f"A theory needs `{name}` for each point, which these data lack.")
+                raise pf.InputError(f"DIS needs `{name}` for each point, which these data lack.")
         numeric = ("x", "q2", "y")
         return cls(**{n: np.asarray(c, float if n in numeric else str) for n, c in columns.items()})
 
@@ -75,23 +74,16 @@ def _lookup(table: dict[str, float] | dict[str, int], names: Array) -> Array:
     return np.select([names == name for name in table], list(table.values()))
 
 
-def form_ratios(rows: Array, ratios: Array) -> Array:
-    """Map (…, linear row) to (…, point), in place. `ratios` lists the points that are ratios."""
-    points = rows[..., : rows.shape[-1] - len(ratios)]
-    if len(ratios):
-        points[..., ratios] /= rows[..., -len(ratios) :]
-    return points
-
-
-def obstacles(points: Kinematics, x_min: float, q_min: float, q_max: float) -> dict[str, Array]:
+def obstacles(points: Kinematics, qcd: Qcd) -> dict[str, Array]:
     """Each reason why a point may not be predicted, and the points to which it applies."""
+    x_min, q_min, q_max = qcd.x_min, qcd.q_min, qcd.q_max
     found = {
         f"its {name} is not one of {', '.join(known)}": ~np.isin(getattr(points, name), known)
         for name, known in VOCABULARY.items()
     }
     cross_section = np.isin(points.observable, CROSS_SECTIONS)
     signed = (points.process == "CC") | (cross_section & (points.process == "NC"))
-    on_grid = (points.x >= x_min) & (points.x <= X_MAX)
+    on_grid = (points.x >= x_min) & (points.x <= pf.X_MAX)
     return found | {
         f"it needs a lepton among {', '.join(LEPTON_CHARGES)}": signed
         & ~np.isin(points.lepton, list(LEPTON_CHARGES)),
@@ -99,19 +91,6 @@ def obstacles(points: Kinematics, x_min: float, q_min: float, q_max: float) -> d
         f"its Q is below {q_min:.4g} GeV, where the PDFs start; cut it with q2_min": ~(
             points.q2 >= q_min**2 * (1 - 1e-9)
         ),
-        f"its Q is above {q_max:.4g} GeV, where the PDFs end": points.q2 > q_max**2,
-        f"its x is outside the grid, {x_min:g} to {X_MAX:g}": ~on_grid,
+        f"its Q is above {q_max:.4g} GeV, where the PDFs end": points.q2 > q_max**2 * (1 + 1e-9),
+        f"its x is outside the grid, {x_min:g} to {pf.X_MAX:g}": ~on_grid,
     }
-
-
-def refuse(data: xr.Dataset, found: dict[str, Array], wanted: Array | bool = True) -> None:
-    """Raise for the first wanted point that has an obstacle."""
-    for reason, applies in found.items():
-        if len(rows := np.flatnonzero(applies & wanted)):
-            point = Kinematics.of(data)[rows[0]]
-            others = f" The same holds for {len(rows) - 1} more points." if len(rows) > 1 else ""
-            raise InputError(
-                f"Point {data['point'].values[rows[0]]} ({point.process} {point.observable} on "
-                f"{point.target}, x = {point.x:g}, Q² = {point.q2:g} GeV²) cannot be predicted: "
-                f"{reason}.{others}"
-            )

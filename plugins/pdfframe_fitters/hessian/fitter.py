@@ -5,11 +5,11 @@ import param
 import xarray as xr
 
 import pdfframe as pf
-from pdfframe import Array
+from pdfframe.toolkit import Tolerance
 
-from . import tolerance
 from .curvature import Eigenvectors, FlatDirection, eigenvectors
-from .least_squares import descend
+from .descent import descend
+from .error_sets import error_sets
 
 _AT_MINIMUM = 0.02  # the most that a Newton step may still promise, in χ²
 _RESTARTS = 4
@@ -25,14 +25,14 @@ class Hessian(pf.Fitter):
     tolerance = param.Selector(
         objects=["auto", "fixed", "dynamic"],
         doc="A fixed Δχ², or dynamic: as far along each eigenvector as every experiment allows. "
-        "Auto is dynamic for several experiments, and fixed for one or if Δχ² is given.",
+        "Auto is fixed.",
     )
     delta_chi2 = param.Number(
         None,
         bounds=(0, 1e4),
         inclusive_bounds=(False, True),
         label="Δχ²",
-        doc="The fixed tolerance T². By default that of the confidence level: 1 for one sigma.",
+        doc="The fixed tolerance T². At one sigma it is by default 9 for PDFs, and 1 for a model function.",
     )
     confidence_level = param.Number(
         pf.ONE_SIGMA,
@@ -47,7 +47,8 @@ class Hessian(pf.Fitter):
             return descend(problem, self.iterations, report)
 
     def solve(self, problem: pf.Problem) -> pf.Solution:
-        tolerance.check_choice(self.tolerance, self.delta_chi2)
+        usual = Tolerance.default(problem.model, self.confidence_level)
+        rule = Tolerance.chosen(self.tolerance, self.delta_chi2, usual)
         history: list[float] = []
         for _ in range(_RESTARTS):
             problem, found = self.settle(problem)
@@ -57,7 +58,7 @@ class Hessian(pf.Fitter):
             try:
                 eigen = eigenvectors(problem, at)
                 if eigen.gain < _AT_MINIMUM:
-                    return self._with_errors(problem, at, eigen, history)
+                    return _with_errors(problem.starting_from(at), eigen, rule, history)
             except FlatDirection as flat:
                 return pf.Solution(at, str(flat), history)
             trials = at + 0.5 ** np.arange(8)[:, None] * eigen.newton
@@ -66,28 +67,19 @@ class Hessian(pf.Fitter):
         status = f"not converged: χ² may still fall by {eigen.gain:.2g}"
         return pf.Solution(at, status, history)
 
-    def _with_errors(
-        self, problem: pf.Problem, at: Array, eigen: Eigenvectors, history: list[float]
-    ) -> pf.Solution:
-        experiments = problem.data.variables["experiment"].values
-        automatic = self.delta_chi2 is None and (experiments != experiments[0]).any()
-        is_dynamic = self.tolerance == "dynamic" or (self.tolerance == "auto" and automatic)
-        goal = self.delta_chi2 or pf.sigmas(self.confidence_level) ** 2
-        rule = tolerance.Rule(None if is_dynamic else goal, self.confidence_level)
-        usage = rule.around(problem, at)
-        members, distances = tolerance.error_sets(problem, at, eigen, usage, rule.first_distance)
-        rises = np.full(len(members), goal)
-        phrase = f"Δχ² = {goal:.3g}"
-        if is_dynamic:
-            rises = problem.chi2(members) - problem.chi2(at[None])
-            phrase = f"dynamic tolerance, Δχ² = {rises.min():.2g} to {rises.max():.3g}"
-        if (distances < _CUT_SHORT * np.sqrt(rises)).any():
-            phrase += "; errors may be too small, as χ² is far from a parabola"
-        return pf.Solution(
-            at,
-            history=history,
-            members=members,
-            confidence_level=self.confidence_level,
-            tolerance=phrase,
-            extras=xr.Dataset({"delta_chi2": ("member", np.r_[0, rises])}),
-        )
+
+def _with_errors(
+    problem: pf.Problem, eigen: Eigenvectors, rule: Tolerance, history: list[float]
+) -> pf.Solution:
+    members, _ = error_sets(problem, eigen, rule)
+    rises = np.full(len(members), rule.delta_chi2)
+    if rule.delta_chi2 is None:
+        rises = problem.chi2(members) - problem.chi2(problem.start[None])
+    return pf.Solution(
+        problem.start,
+        history=history,
+        members=members,
+        confidence_level=rule.confidence_level,
+        extras=xr.Dataset({"delta_chi2": ("member", np.r_[0, rises])}),
+        rule=rule,
+    )

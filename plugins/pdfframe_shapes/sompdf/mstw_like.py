@@ -10,7 +10,8 @@ import numpy as np
 
 from pdfframe import Array, power_law
 
-from .forms import Form, Matched, polynomial, powers
+from .forms import Matched, polynomial, powers
+from .matching import Form
 
 
 class MstwLike(Form):

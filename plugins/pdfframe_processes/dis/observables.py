@@ -1,4 +1,4 @@
-"""From a theory's structure functions to what experiments measure.
+"""From structure functions to what experiments measure.
 
 Cross sections follow H1 and ZEUS (arXiv:1506.06042, §2); target-mass corrections follow
 Schienbein et al. (arXiv:0709.1775), with FL = r² F2 − 2x F1.
@@ -8,14 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from ..datasets.measurements import PROTON_MASS
-from ..framework.kinds import Array
-from .kinematics import CROSS_SECTIONS, Kinematics
-from .theory import PARTONS, Z_MASS, Theory, terms_of
-from .x_grid import X_NODES, convolution, x_basis
+import pdfframe as pf
+from pdfframe import PARTONS, PROTON_MASS, Z_MASS, Array
+from pdfframe.toolkit import Qcd
 
-BOSONS = ("photon", "photon-Z", "Z", "W+", "W-")
-_SIN2_THETA = 0.23127
+from .coefficients import SIN2_THETA, terms_of
+from .kinematics import CROSS_SECTIONS, Kinematics
+
 _W_MASS = 80.385
 _FERMI = 1.1663787e-5
 _ALPHA = 1 / 137.036
@@ -23,27 +22,10 @@ _PICOBARN = 0.3893794e9  # per GeV⁻²
 _ISOSPIN_PARTNER = [PARTONS.index({1: 2, 2: 1, -1: -2, -2: -1}.get(p, p)) for p in PARTONS]
 
 
-def born_charges(flavours: int) -> tuple[Array, Array]:
-    """Weights (boson, parton) of x q in the lowest-order F2 and xF3.
-
-    A W couples within complete generations, with no mixing.
-    """
-    number = np.array(PARTONS)
-    quark, sign = abs(number), np.sign(number)
-    up = quark % 2 == 0
-    charge, axial = np.where(up, 2 / 3, -1 / 3), np.where(up, 0.5, -0.5)
-    vector = axial - 2 * charge * _SIN2_THETA
-    paired = quark <= flavours // 2 * 2
-    w_plus, w_minus = paired & (sign * charge < 0), paired & (sign * charge > 0)
-    even = np.array([charge**2, 2 * charge * vector, vector**2 + axial**2, w_plus, w_minus])
-    odd = np.array([0 * charge, 2 * charge * axial, 2 * vector * axial, w_plus, w_minus]) * sign
-    return even * (quark <= flavours), odd * (quark <= flavours)
-
-
 def _boson_weights(points: Kinematics) -> Array:
     """(point, function, boson)."""
-    vector, axial = -0.5 + 2 * _SIN2_THETA, -0.5
-    kappa = points.q2 / (points.q2 + Z_MASS**2) / (4 * _SIN2_THETA * (1 - _SIN2_THETA))
+    vector, axial = -0.5 + 2 * SIN2_THETA, -0.5
+    kappa = points.q2 / (points.q2 + Z_MASS**2) / (4 * SIN2_THETA * (1 - SIN2_THETA))
     kappa = kappa * (points.process == "NC")
     charged = (points.process == "CC") * points.lepton_charge
     w = [charged > 0, charged < 0]
@@ -72,7 +54,7 @@ def _function_weights(points: Kinematics, mass_term: Array) -> Array:
 @cache
 def _target_mass_integrals() -> tuple[Array, Array]:
     """Matrices for ξ h(ξ) and g(ξ), with h = ∫ F/u² du and g = ∫ (u − ξ) F/u² du from ξ to 1."""
-    return convolution(np.ones_like), convolution(lambda z: 1 / z - 1)
+    return pf.convolution(np.ones_like), pf.convolution(lambda z: 1 / z - 1)
 
 
 def _node_weights(points: Kinematics, target_mass: bool) -> Array:
@@ -81,7 +63,7 @@ def _node_weights(points: Kinematics, target_mass: bool) -> Array:
     f2, fl, f3 = _function_weights(points, mu)[:, :, None]
     r = np.sqrt(1 + 4 * x**2 * mu)
     xi = 2 * x / (1 + r)
-    at_xi = x_basis(xi)
+    at_xi = pf.x_basis(xi)
     if not target_mass:
         return np.array([f2, fl, f3]) * at_xi
     x, mu, r, xi = x[:, None], mu[:, None], r[:, None], xi[:, None]
@@ -97,17 +79,18 @@ def _node_weights(points: Kinematics, target_mass: bool) -> Array:
     )
 
 
-def parton_weights(theory: Theory, points: Kinematics, alphas: Array, flavours: Array) -> Array:
+def parton_weights(points: Kinematics, qcd: Qcd, target_mass: bool) -> Array:
     """(point, parton, node): each linear observable from the proton's x f at the point's own Q."""
-    weights = np.empty((len(points.x), len(PARTONS), len(X_NODES)))
+    weights = np.empty((len(points.x), len(PARTONS), len(pf.X_NODES)))
+    alphas, flavours = qcd.alphas(np.sqrt(points.q2)), qcd.flavours(np.sqrt(points.q2))
     for count in np.unique(flavours):
         rows = np.flatnonzero(flavours == count)
-        terms, own = terms_of(theory, int(count)), points[rows]
+        terms, own = terms_of(qcd.theory.order, int(count)), points[rows]
         bosons = _boson_weights(own)[:, terms["function"]]
         bosons *= (alphas[rows, None] / (2 * np.pi))[:, :, None] ** terms["power"][:, None]
         charges = np.einsum("ptb,tbf->pft", bosons, terms["charges"])
         protons = own.proton_share[:, None, None]
         charges = protons * charges + (1 - protons) * charges[:, _ISOSPIN_PARTNER]
-        convolved = _node_weights(own, theory.target_mass)[terms["function"]] @ terms["matrix"]
+        convolved = _node_weights(own, target_mass)[terms["function"]] @ terms["matrix"]
         weights[rows] = charges @ convolved.transpose(1, 0, 2)
     return weights

@@ -13,12 +13,21 @@ import numpy as np
 import pdfframe as pf
 from pdfframe import Array
 
-from .mstw_like import MstwLike
-
+#: The scale in GeV at which the defaults hold: that of the default theory.
+DEFAULT_Q0 = 1.9**0.5
 _X = np.r_[np.geomspace(1e-4, 0.1, 13)[:-1], np.linspace(0.1, 0.8, 15)]
 _FLAVOURS = ("g", "uv", "dv", "ubar", "dbar", "s")
 # A miss of 5% of the value, or of 0.1% of that flavour's peak, counts as one prior width does.
 _RELATIVE, _OF_PEAK = 0.05, 0.001
+
+
+class Form(pf.Shape):
+    """A shape all of whose parameters are `Matched`."""
+
+    def defaults_at(self, theory: pf.Theory) -> Array:
+        if np.isclose(theory.q0, DEFAULT_Q0, rtol=0.01):
+            return type(self)().values()
+        return matched(self, theory)
 
 
 def guesses(form: Any) -> Array:
@@ -45,8 +54,9 @@ def matched(form: pf.Shape, theory: pf.Theory) -> Array:
 
     shared = {name: getattr(theory, name) for name in ("alphas", "mc", "mb")}
     q = max(theory.q0, 2.0)
-    published = _evolved(MstwLike(), pf.theory("dglap", q0=1.0, **shared), q)
-    target = published(guesses(MstwLike)[None]).reshape(len(_FLAVOURS), -1)
+    mstw = pf.shape("mstw-like")
+    published = _evolved(mstw, pf.theory("dglap", q0=1.0, **shared), q)
+    target = published(guesses(mstw)[None]).reshape(len(_FLAVOURS), -1)
     room = _RELATIVE * abs(target) + _OF_PEAK * target.max(axis=1, keepdims=True)
     own = _evolved(form, pf.theory("dglap", q0=theory.q0, **shared), q)
     guess, widths = guesses(form), np.array([p.width for p in form.free().values()])

@@ -8,16 +8,8 @@ import pdfframe as pf
 from pdfframe import Array
 
 _DAMPINGS = np.array([0.02, 0.3, 5.0])  # tried together, as multiples of the last good one
+_NEAR = 5.0  # a gain in χ² below which Newton steps pay
 _SETTLED = 2e-3  # a gain in χ² that no longer matters
-
-
-def jacobian(problem: pf.Problem, at: Array, residuals: Array | None = None) -> Array:
-    """(parameter, residual): forward differences from `residuals`, or else central ones."""
-    step = np.maximum(abs(at), problem.scales) * (1e-5 if residuals is None else 1e-7)
-    above = problem.residuals(at + np.diag(step))
-    if residuals is None:
-        return (above - problem.residuals(at - np.diag(step))) / (2 * step[:, None])
-    return (above - residuals) / step[:, None]
 
 
 def descend(
@@ -29,7 +21,7 @@ def descend(
     history = [float(pf.sum_of_squares(residuals))]
     norms, damping = np.full(len(at), 1e-100), 1e-4
     for iteration in range(iterations):
-        slopes = jacobian(problem, at, residuals)
+        slopes = problem.jacobian(at)
         if not np.isfinite(slopes).all():
             return pf.Solution(
                 at, "not converged: it ran into the edge of what is allowed", history
@@ -37,8 +29,10 @@ def descend(
         normal = slopes @ slopes.T
         # The largest norms so far keep a parameter from running off where χ² is flat in it.
         norms = np.maximum(norms, np.sqrt(normal.diagonal()))
+        if problem.model.quick_curvature and _is_crawling(history):
+            normal = _with_curvature(problem, at, normal)
         stiffness, axes = np.linalg.eigh(normal / np.outer(norms, norms))
-        stiffness, axes = np.maximum(stiffness, 0), axes / norms[:, None]
+        stiffness, axes = abs(stiffness), axes / norms[:, None]
         while True:
             dampings = damping * _DAMPINGS
             steps, trials = _steps(
@@ -58,6 +52,17 @@ def descend(
         if history[-2] - history[-1] < _SETTLED and (dampings[0] < 1e-5 or _stalled(history)):
             return pf.Solution(at, history=history)
     return pf.Solution(at, f"not converged: χ² still falls after {iterations} iterations", history)
+
+
+def _is_crawling(history: list[float]) -> bool:
+    """Near a minimum with large residuals, Gauss–Newton steps gain only a fixed part each."""
+    return len(history) > 1 and history[-2] - history[-1] < _NEAR
+
+
+def _with_curvature(problem: pf.Problem, at: Array, normal: Array) -> Array:
+    sizes = 1e-6 * problem.scales
+    curvature = problem.curvature(at, np.diag(sizes)) / np.outer(sizes, sizes)
+    return normal + curvature if np.isfinite(curvature).all() else normal
 
 
 def _stalled(history: list[float]) -> bool:

@@ -7,9 +7,6 @@ import numpy as np
 import pdfframe as pf
 from pdfframe import Array
 
-#: The scale in GeV at which the defaults hold: that of the default theory.
-DEFAULT_Q0 = 1.9**0.5
-
 
 class Matched(pf.Free):
     """A parameter whose default was fitted to MSTW's PDFs, in a fit that began at `guess`.
@@ -22,17 +19,6 @@ class Matched(pf.Free):
     def __init__(self, default: float, guess: float, width: float, doc: str, **rest: Any) -> None:
         super().__init__(default, centre=default, width=width, doc=doc, **rest)
         self.guess = guess
-
-
-class Form(pf.Shape):
-    """A shape all of whose parameters are `Matched`."""
-
-    def defaults_at(self, theory: pf.Theory) -> Array:
-        from .matching import matched
-
-        if np.isclose(theory.q0, DEFAULT_Q0, rtol=0.01):
-            return type(self)().values()
-        return matched(self, theory)
 
 
 def powers(x: Array, p: dict[str, Array], name: str) -> Array:

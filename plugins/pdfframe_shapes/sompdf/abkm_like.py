@@ -8,7 +8,8 @@ import numpy as np
 
 from pdfframe import Array
 
-from .forms import Form, Matched
+from .forms import Matched
+from .matching import Form
 
 
 class AbkmLike(Form):

@@ -8,7 +8,8 @@ import numpy as np
 
 from pdfframe import Array
 
-from .forms import Form, Matched, polynomial, powers
+from .forms import Matched, polynomial, powers
+from .matching import Form
 
 
 class GjrLike(Form):

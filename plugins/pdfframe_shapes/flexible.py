@@ -1,0 +1,128 @@
+"""Each flavour as A x^a (1 − x)^b exp(Σ c_k [T_k(1 − 2√x) − 1]), with seven terms and weak priors.
+
+The sea is held as (4ū + d̄ + s)/6, which F2 measures, and two ratios, which it does not. So the
+valleys of χ² are nearly straight, and a descent is short.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebvander
+
+import pdfframe as pf
+from pdfframe import Array, Free
+from pdfframe.toolkit import FreeArray
+
+_ORDER = 7
+_ASYMMETRY_POWER = 0.7  # so that ∫ (s − s̄) dx converges at small x
+
+
+def _series(of: str, width: float, *values: float) -> FreeArray:
+    widths = width / np.arange(1, _ORDER + 1)
+    return FreeArray(values or [0] * _ORDER, width=widths, doc=f"Coefficients of T1 to T7 in {of}.")
+
+
+def _basis(x: Array) -> dict[str, Array]:
+    """The functions that each kind of parameter multiplies in an exponent."""
+    series = chebvander(1 - 2 * np.sqrt(x), _ORDER).T[1:] - 1
+    return {"log": x[None] ** 0, "a": np.log(x)[None], "b": np.log1p(-x)[None], "c": series}
+
+
+class Flexible(pf.Shape):
+    """A positive form with 59 parameters, in which g, u, d, ū, d̄, s and s̄ are free of each other."""
+
+    key = "flexible"
+    default = True
+    flavours: tuple[str, ...] = (*pf.COMPONENTS, "sv")  # type: ignore[misc]
+
+    g_a = Free(0.4, centre=0.0, width=1.0, doc="Power of x in the gluon.")
+    g_b = Free(6.0, centre=5.0, width=2.0, doc="Power of 1 − x in the gluon.")
+    g_c = _series("the gluon", 1, 1.2, 0.15, -0.3, 0.25, 0, 0, 0)
+    uv_a = Free(0.8, centre=0.7, width=0.25, doc="Power of x in u valence.")
+    uv_b = Free(3.3, centre=3.5, width=1.0, doc="Power of 1 − x in u valence.")
+    uv_c = _series("u valence", 0.5, 0.1, 0.2, 0.2, 0.1, 0, 0, 0)
+    dv_a = Free(0.9, centre=0.7, width=0.25, doc="Power of x in d valence.")
+    dv_b = Free(4.0, centre=4.5, width=0.7, doc="Power of 1 − x in d valence.")
+    dv_c = _series("d valence", 0.5, 0.5, 0.2, 0.1, 0.15, 0, 0, 0)
+    sea_log = Free(-2.5, centre=-2.0, width=3.0, doc="ln A of the sea, (4ū + d̄ + s)/6.")
+    sea_a = Free(-0.2, centre=-0.2, width=0.3, doc="Power of x in the sea.")
+    sea_b = Free(8.0, centre=8.0, width=1.0, doc="Power of 1 − x in the sea.")
+    sea_c = _series("the sea", 0.5, -0.35, -0.25, -0.2, 0.25, 0, 0, 0)
+    down_log = Free(0.0, width=0.05, doc="ln(d̄/ū) at small x.")
+    down_b = Free(0.0, width=0.7, doc="Power of 1 − x in d̄/ū.")
+    down_c = _series("d̄/ū", 0.2)
+    strange_log = Free(
+        -0.3, centre=-0.3, width=0.15, doc="ln(s/ū) at small x, for the mean of s and s̄."
+    )
+    strange_b = Free(1.0, centre=1.0, width=0.7, doc="Power of 1 − x in s/ū.")
+    strange_c = _series("s/ū", 0.2)
+    asymmetry_c = FreeArray(
+        [0, 0], width=0.4, doc="Coefficients of T1 and T2 in (s − s̄)/(s x^0.7)."
+    )
+
+    def _exponents(
+        self, x: Array, p: dict[str, Array]
+    ) -> dict[str, tuple[list[str], Array, Array]]:
+        """For each exponential: its options, the functions that they multiply, and its value."""
+        basis, found = _basis(x), {}
+        for name in "g", "uv", "dv", "sea", "down", "strange", *self.flavours[7:]:
+            kinds = [kind for kind in basis if f"{name}_{kind}" in p]
+            options, functions = (
+                [f"{name}_{k}" for k in kinds],
+                np.vstack([basis[k] for k in kinds]),
+            )
+            found[name] = options, functions, np.exp(np.hstack([p[o] for o in options]) @ functions)
+        return found
+
+    def _combined(
+        self, x: Array, p: dict[str, Array], exponents: dict[str, Any]
+    ) -> dict[str, Array]:
+        parts = {name: values for name, (_, _, values) in exponents.items()}
+        sea, down, strange = (parts.pop(name) for name in ("sea", "down", "strange"))
+        ubar = 6 * sea / (4 + down + strange)
+        # The sum rule scales `sv` until it cancels the net strangeness of the extra part.
+        sv = ubar * strange * x**_ASYMMETRY_POWER
+        extra = sv * (p["asymmetry_c"] @ _tilts(x))
+        return parts | {
+            "ubar": ubar,
+            "dbar": ubar * down,
+            "s": ubar * strange,
+            "sv": sv,
+            "sv_extra": extra,
+        }
+
+    def components(self, x: Array, p: dict[str, Array]) -> dict[str, Array]:
+        return self._combined(x, p, self._exponents(x, p))
+
+    def derivatives(self, x: Array, p: dict[str, Array]) -> Iterator[tuple[str, Any, Array]]:
+        exponents = self._exponents(x, p)
+        parts = self._combined(x, p, exponents)
+        sea, strange = 6 * exponents["sea"][2], ("s", "sv", "sv_extra")
+        # d ln(component) / d(exponent), where that is not simply 1 for the flavour itself.
+        rates: dict[str, dict[str, Any]] = {
+            "sea": dict.fromkeys(("ubar", "dbar", *strange), 1),
+            "down": {n: (n == "dbar") - parts["dbar"] / sea for n in ("ubar", "dbar", *strange)},
+            "strange": {n: (n in strange) - parts["s"] / sea for n in ("ubar", "dbar", *strange)},
+        }
+        for name, (options, functions, _) in exponents.items():
+            for part, rate in rates.get(name, {name: 1}).items():
+                yield part, options, np.nan_to_num(parts[part] * rate)[:, None] * functions
+        yield "sv_extra", "asymmetry_c", parts["sv"][:, None] * _tilts(x)
+
+
+def _tilts(x: Array) -> Array:
+    return chebvander(1 - 2 * np.sqrt(x), 2).T[1:]
+
+
+class FlexibleCharm(Flexible):
+    """The form `flexible`, with charm fitted too. It needs a Q0 above the charm mass."""
+
+    key = "flexible-charm"
+    default = False
+    flavours = (*Flexible.flavours, "c")
+
+    c_log = Free(-4.5, centre=-4.5, width=1.0, doc="ln A of charm, which is also c̄.")
+    c_a = Free(-0.2, centre=-0.2, width=0.15, doc="Power of x in charm.")
+    c_b = Free(5.0, centre=5.0, width=1.0, doc="Power of 1 − x in charm.")
+    c_c = _series("charm", 0.5)

@@ -1,0 +1,1 @@
+"""The envelope of SOMPDF, and its three forms."""
