@@ -30,23 +30,23 @@ def labelled(rows, rng):
     return frame.assign(group=rng.choice(["one", "two", "three"], rows))
 
 
-def compare(task, frame, folder):
-    path = folder / "table.csv"
-    frame.to_csv(path, index=False)
-    ours, theirs = best(lambda: pf.load(path), 2), best(lambda: pd.read_csv(path), 2)
-    report(f"{task}, from CSV", ours, "pandas.read_csv", theirs)
-    report(f"{task}, from a DataFrame", best(lambda: pf.load(frame), 2))
-    data = pf.load(frame)
-    ours = best(lambda: pf.save(data, path, overwrite=True), 1)
-    written = pd.read_csv(path)
-    theirs = best(lambda: written.to_csv(path, index=False), 1)
-    report(f"{task}, to CSV", ours, "DataFrame.to_csv", theirs)
+def compare(task, frame, path, **style):
+    frame.to_csv(path, index=False, **style)
+    ours, theirs = best(lambda: pf.load(path), 3), best(lambda: pd.read_csv(path, **style), 3)
+    report(task, ours, "pandas.read_csv", theirs, "≥ 1×")
 
 
 if __name__ == "__main__":
     fraction = float(sys.argv[1]) if sys.argv[1:] else 1
     rng = np.random.default_rng(0)
-    rows, points = int(20_000 * fraction), int(1_000_000 * fraction)
+    few, many = int(2_000 * fraction), int(1_000_000 * fraction)
     with tempfile.TemporaryDirectory() as scratch:
-        compare(f"{rows:,} points × 2,000 sources", measurements(rows, 2000, rng), Path(scratch))
-        compare(f"{points:,} rows × 6 features", labelled(points, rng), Path(scratch))
+        path, frame = Path(scratch, "table.csv"), labelled(many, rng)
+        compare(f"CSV of {many:,} rows × 6 features", frame, path)
+        compare("The same with decimal commas", frame, path, sep=";", decimal=",")
+        compare(f"CSV of {many:,} points × 4 sources", measurements(many, 4, rng), path)
+        compare(f"CSV of {few:,} points × 2,000 sources", measurements(few, 2000, rng), path)
+        part = frame[: many // 5]
+        data = pf.load(part)
+        ours = best(lambda: pf.save(data, path, overwrite=True), 1)
+        report(f"Writing {len(part):,} rows", ours, "to_csv", best(lambda: part.to_csv(path), 1))

@@ -1,9 +1,9 @@
-"""HEPData's tables of inclusive DIS, as its YAML data files or its CSV downloads."""
+"""Measurements of DIS from a HEPData table or a whole record."""
 
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import param
@@ -11,205 +11,151 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..sheets.cells import to_number
-from ..sheets.delimited import HEAD_LINES
-from ..sheets.layout import find_separator, split
+from ..questions import ask
 from ..sheets.sheet import Sheet, check_size
+from ..tables.error_columns import PERCENT, ErrorColumn
+from ..tables.errors import symmetrised
 from ..tables.measurement_table import MeasurementBuilder
-from ..tables.reactions import PHOTON_BY_DEFAULT
-from ..tables.spellings import VOCABULARY, WITH_TARGET, fold, meaning, split_unit, squeeze
-from ..text import first_lines, read_lines
+from ..tables.spellings import squeeze
+from . import notation
+from .matrices import is_matrix, read_matrices, tables_named
+from .points import Cells, is_auxiliary, measures, points
+from .record import ARCHIVE, is_record, read_record
+from .table import Row, Table, Variable
 
-_SIGNATURE = re.compile(r"""["']?(#: (table_doi|name|data_file):|(in)?dependent_variables\b)""")
-_NOTE = re.compile('"?#:')
-_REACTION = re.compile(r"(e|mu)\s*([+-]?)\s+(\w+)\s*-+>\s*(\w+)\s*[+-]?\s+x")
-_QUALIFYING = ("x", "q2", "q", "y", "sqrt_s", "beam_energy")
-
-
-@dataclass
-class _Variable:
-    """A dependent variable. A row is its place in the file and its cells by header."""
-
-    name: str
-    qualifiers: dict[str, str]
-    rows: list[tuple[str, dict[str, str]]] = field(default_factory=list)
+_LONGEST_SOURCE = 50
 
 
-class HEPDataTable(MeasurementBuilder):
-    """Inclusive DIS measurements from one HEPData table, in YAML or CSV."""
+class HEPDataRecord(MeasurementBuilder):
+    """DIS measurements from a HEPData table, or a record's folder or archive, in YAML or CSV."""
 
     key = "hepdata"
-    named_systematics_correlate = False
+    priority = 1
 
-    variable = param.String(None, doc="The dependent variable to read, if the table has several.")
+    variable = param.String(None, doc="The dependent variable to read, if there are rival ones.")
+    tables = param.List(doc="The names or numbers of the tables to read; all, if empty.")
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        text = path.suffix.lower() in (".csv", ".yaml", ".yml")
-        return text and any(map(_SIGNATURE.match, first_lines(path)))
+        return is_record(path)
 
     def read(self, path: Path) -> xr.Dataset:
-        variables = _from_csv(path) if path.suffix.lower() == ".csv" else _from_yaml(path)
-        rows = []
-        for variable in self._choose(variables, path):
-            constants = _constants(variable, path)
-            rows += [
-                (at, constants | cells) for at, cells in variable.rows if cells["value"] != "-"
-            ]
-        if not rows:
+        record = read_record(path)
+        tables = self._tables(record, path)
+        chosen = self._variables([table for table in tables if not is_matrix(table)], path)
+        accepted = {str(name).casefold() for name in (*self.labels, *self.ignore)}
+        found = [point for table, variable in chosen for point in points(table, variable, accepted)]
+        if not found:
             raise pf.InputError(f"{path} has no rows of data.")
-        headers = list(dict.fromkeys(header for _, cells in rows for header in cells))
-        check_size(path, len(rows), len(headers))
-        # An error that a point does not list does not apply to it.
-        absent = {header: "0" if header.endswith((" +", " -")) else "" for header in headers}
-        columns = {
-            header: np.array([cells.get(header) or absent[header] for _, cells in rows], object)
-            for header in headers
-        }
-        for name in (h for h in headers if h.endswith(" LOW") and h[:-4] not in headers):
-            if meaning(name[:-4]).role in ("x", "q2", "q"):
-                raise pf.InputError(
-                    f"{path}: {name[:-4]} has bin edges but no value, and theories predict points."
-                )
-        sheet = Sheet(str(path), path.stem, columns, lambda row: rows[row][0])
-        sheet.rename({h: f"label:{h}" for h in headers if h.endswith((" LOW", " HIGH"))})
-        return self.finish(sheet)
+        whole = path.absolute().parent if path.name == "submission.yaml" else path.absolute()
+        title = (
+            ARCHIVE.sub("", whole.name)
+            if whole.is_dir() or ARCHIVE.search(whole.name)
+            else whole.stem
+        )
+        sheet, errors = _sheet(found, str(path), title)
+        rows = {row: number for number, (row, _) in enumerate(found)}
+        matrices = self.given_matrices(sheet)
+        for table in filter(is_matrix, record):
+            named = tables_named(table, [other for other in record if not is_matrix(other)])
+            if table in tables or any(other in tables for other in named):
+                variables = [v for t, v in chosen if t in (named or tables)]
+                matrices += read_matrices(table, variables, rows) if variables else []
+        # Tables that are loaded one by one share the sources of their record too.
+        doi = re.search(r"hepdata\.\d+", chosen[0][0].doi)
+        return self.measure(self.drop_ignored(sheet), errors, matrices, doi[0] if doi else "")
 
-    def _choose(self, variables: list[_Variable], path: Path) -> list[_Variable]:
-        """Variables of one name differ by their qualifiers; others may be the same events."""
-        names = list(dict.fromkeys(variable.name for variable in variables))
-        if self.variable is None and len(names) > 1:
-            raise pf.InputError(f"{path}: choose one of {names} with variable=.")
-        wanted = squeeze(self.variable or "")
-        chosen = [
-            variable
-            for variable in variables
-            if wanted in ("", squeeze(variable.name), squeeze(split_unit(variable.name)[0]))
-        ]
-        if variables and not chosen:
-            raise pf.InputError(f"{path}: {pf.unknown('variable', self.variable, names)}")
-        return chosen
+    def _tables(self, record: list[Table], path: Path) -> list[Table]:
+        by_name = {squeeze(table.name).removeprefix("table"): table for table in record}
+        keys = [squeeze(str(name)).removeprefix("table") for name in self.tables]
+        for name in (
+            name for name, key in zip(self.tables, keys, strict=True) if key not in by_name
+        ):
+            raise pf.InputError(f"{path}: {pf.unknown('table', name, [t.name for t in record])}")
+        return [by_name[key] for key in keys] or record
 
-
-def _constants(variable: _Variable, path: Path) -> dict[str, str]:
-    """The columns that a variable's name and qualifiers stand for."""
-    named = meaning(variable.name)
-    cells = {"observable": named.observable, "units": named.unit}
-    bare = WITH_TARGET.get(named.observable, (named.observable, ""))[0]
-    observable = VOCABULARY["observable"].get(bare)
-    for name, value in variable.qualifiers.items():
-        word = squeeze(name)
-        if word in ("re", "reaction"):
-            match = _REACTION.fullmatch(fold(value).replace("^", ""))
-            if match is None or not (match[4] == match[1] or match[4].startswith("nu")):
-                raise pf.InputError(f"{path}: the reaction {value!r} is not inclusive DIS.")
-            neutral = "" if observable in PHOTON_BY_DEFAULT else "NC"
-            cells["process"] = neutral if match[4] == match[1] else "CC"
-            cells["lepton"] = match[1] + match[2]
-            cells["target"] = "" if observable == "F2d/F2p" else match[3]
-        elif meaning(name).role in _QUALIFYING:
-            number, _, unit = value.partition(" ")
-            cells[name] = number if squeeze(unit).startswith("gev") else value
-        elif "pol" in word and to_number(value, ".") != 0:
-            raise pf.InputError(f"{path}: {name} is {value}; polarised beams cannot be predicted.")
-        else:
-            cells[f"label:{name}"] = value
-    return cells
-
-
-def _add_error(cells: dict[str, str], label: str, plus: str, minus: str) -> None:
-    """Add the two sides of an error. A label that a point repeats gets a number."""
-    name, count = label, 1
-    while f"{name} +" in cells:
-        count += 1
-        name = f"{label} {count}"
-    for side, size in ("+", plus), ("-", minus):
-        cells[f"{name} {side}"] = "" if size in ("", "-") else size
-
-
-def _from_yaml(path: Path) -> list[_Variable]:
-    content = pf.read_yaml(path)
-    try:
-        variables = []
-        for dependent in content["dependent_variables"]:
-            qualifiers = {_title(q): str(q["value"]) for q in dependent.get("qualifiers") or []}
-            variable = _Variable(_title(dependent["header"]), qualifiers)
-            for independent in content["independent_variables"]:
-                if len(independent["values"]) != len(dependent["values"]):
-                    raise pf.InputError(
-                        f"{path}: {_title(independent['header'])} has "
-                        f"{len(independent['values'])} values, but {variable.name} has "
-                        f"{len(dependent['values'])}. Is the file cut off?"
-                    )
-            for row, entry in enumerate(dependent["values"]):
-                cells = _yaml_cells(entry, content["independent_variables"], row)
-                variable.rows.append((f"{path}, value {row + 1} of {variable.name}", cells))
-            variables.append(variable)
-    except (KeyError, TypeError, AttributeError) as error:
-        lacking = f"the field {error} is missing" if isinstance(error, KeyError) else error
-        raise pf.InputError(f"{path} is cut off or not a HEPData table: {lacking}.") from None
-    return variables
-
-
-def _title(header: dict[str, Any]) -> str:
-    return f"{header['name']} [{header['units']}]" if header.get("units") else str(header["name"])
-
-
-def _yaml_cells(entry: dict[str, Any], independents: list[Any], row: int) -> dict[str, str]:
-    cells = {"value": str(entry["value"])}
-    for independent in independents:
-        for key, suffix in ("value", ""), ("low", " LOW"), ("high", " HIGH"):
-            if key in independent["values"][row]:
-                cells[_title(independent["header"]) + suffix] = str(independent["values"][row][key])
-    for error in entry.get("errors") or []:
-        if "asymerror" in error:
-            sides = error["asymerror"]["plus"], error["asymerror"]["minus"]
-        else:
-            sides = error["symerror"], error["symerror"]
-        _add_error(cells, str(error.get("label") or "error"), *map(str, sides))
-    return cells
-
-
-def _from_csv(path: Path) -> list[_Variable]:
-    """Each variable is a block: qualifiers after "#:", a header, and rows."""
-    variables: list[_Variable] = []
-    qualifiers: dict[str, str] = {}
-    header: list[str] = []
-    lines = read_lines(path)
-    start = next((n for n, line in enumerate(lines) if _NOTE.match(line)), 0)
-    body = [line for line in lines[start : start + HEAD_LINES] if not _NOTE.match(line)]
-    separator = find_separator(body) or ","
-    for number, line in enumerate(lines[start:], start + 1):
-        place = f"{path}, line {number}"
-        cells = [cell.strip("'") for cell in split(line, separator)]
-        while len(cells) > max(len(header), 1) and not cells[-1]:
-            cells.pop()
-        if _NOTE.match(line):
-            cells = cells if any(cells[1:]) else split(cells[0], ",")
-            cells[0] = cells[0].removeprefix("#:").strip()
-            if header:
-                header, qualifiers = [], {}
-            if any(cells[1:]) and not re.match(r"[\w ]+:", cells[0]):
-                qualifiers[cells[0]] = ",".join(filter(None, cells[1:]))
-        elif not any(cells if header else cells[1:]) or line.startswith("# "):
-            continue
-        elif not header or cells[0] == header[0]:
-            header = cells
-            sided = [n for n, name in enumerate(header) if name.endswith(" +")]
-            value = (sided[0] if sided else len(header)) - 1
-            if value < 0 or (len(header) - value) % 2 == 0:
-                raise pf.InputError(
-                    f"{place}: after the value, each error needs a + and a - column."
-                )
-            variables.append(_Variable(header[value], qualifiers))
-        elif len(cells) != len(header):
+    def _variables(self, tables: list[Table], path: Path) -> list[tuple[Table, Variable]]:
+        """Those to read. Two observables of one reaction are mostly the same events."""
+        found = [(t, v) for t in tables for v in t.variables if not is_auxiliary(v)]
+        names = list(dict.fromkeys(variable.name for _, variable in found))
+        if self.variable:
+            wanted = squeeze(self.variable)
+            spellings = {n: (squeeze(n), squeeze(notation.name_and_unit(n)[0])) for n in names}
+            found = [(t, v) for t, v in found if wanted in spellings[v.name]]
+            if not found:
+                raise pf.InputError(f"{path}: {pf.unknown('variable', self.variable, names)}")
+        unknown = [v.name for _, v in found if not notation.observable(v.name)]
+        if unknown and len({v.name for _, v in found}) > 1:
+            raise _choose(path, f"{unknown[0]!r} cannot be predicted", names)
+        if unknown and not self.observable:
             raise pf.InputError(
-                f"{place}: the header has {len(header)} columns, but this row has {len(cells)}. "
-                "Is the file cut off?"
+                f"{path}: the variable {unknown[0]!r} is not an observable that pdfframe knows. If "
+                "it is one under another name, say which with observable=."
             )
-        else:
-            row = {**dict(zip(header[:value], cells, strict=False)), "value": cells[value]}
-            for n in range(value + 1, len(header), 2):
-                _add_error(row, header[n].removesuffix(" +"), cells[n], cells[n + 1])
-            variables[-1].rows.append((place, row))
-    return variables
+        rivals = defaultdict(list)
+        for table, variable in found:
+            said = measures(table, variable)
+            flavour = re.findall("charm|bottom", said["observable"])
+            key = said["target"], said["process"] == "CC", *flavour
+            as_f2 = said["observable"] == "sigma_r" and squeeze(variable.name).startswith("f2")
+            rivals[key].append((table, variable, said["observable"], as_f2))
+        chosen = set()
+        for group in rivals.values():
+            if any(observable == "F2" for _, _, observable, _ in group):
+                group = [each for each in group if not each[3]]  # F2 with R = 0 gives way to F2.
+            if len({(o, (notation.observable(v.name) or {}).get("r")) for _, v, o, _ in group}) > 1:
+                names = list(dict.fromkeys(variable.name for _, variable, *_ in group))
+                raise _choose(path, "these may be the same events", names)
+            chosen |= {variable for _, variable, *_ in group}
+        return [(table, variable) for table, variable in found if variable in chosen]
+
+
+def _choose(path: Path, reason: str, names: list[str]) -> pf.InputError:
+    return ask(
+        f"{path}: {reason}. Choose one of {names} with variable=, or choose with tables=.",
+        "Which quantity is to be read?",
+        "variable",
+        choices={"variable": names},
+    )
+
+
+def _sheet(
+    found: list[tuple[Row, Cells]], origin: str, title: str
+) -> tuple[Sheet, dict[str, ErrorColumn]]:
+    """The points, with a column of absolute errors for each label."""
+    headers = list(dict.fromkeys(header for _, cells in found for header in cells))
+    labels = list(dict.fromkeys(label for row, _ in found for label in row.errors))
+    check_size(origin, len(found), len(headers) + 2 * len(labels))
+    columns = {h: np.array([cells.get(h, "") for _, cells in found], object) for h in headers}
+    for label in labels:
+        # An error that a point does not list does not apply to it.
+        sides = np.array([row.errors.get(label, ("0", "0")) for row, _ in found], object)
+        columns[f"{label} +"], columns[f"{label} -"] = sides.T
+    sheet = Sheet(origin, title, columns, lambda row: found[row][0].place)
+    value, errors, shifts = sheet.numbers("value"), {}, {}
+    for label in labels:
+        unit = (
+            0.01 * value
+            if re.search(rf"(?<![\d\s])\s*(?:{PERCENT.pattern})\s*$", label, re.I)
+            else 1
+        )
+        marked = [sheet.in_percent(f"{label} {side}") for side in "+-"]
+        up, down = (
+            sheet.numbers(f"{label} {side}") * np.where(percent, value, unit)
+            for side, percent in zip("+-", marked, strict=True)
+        )
+        error = notation.error_column(label, bool(np.ndim(unit) or np.any(marked)))
+        name = label.removeprefix("sys,").strip() or label
+        if len(name) > _LONGEST_SOURCE:
+            name = f"{'norm' if error.kind == 'norm' else name[:30]} {pf.fingerprint(label)[:4]}"
+        errors[label] = replace(error, name=name, signed=True)
+        shifts[label] = symmetrised(up, down)
+    for label in labels:
+        del sheet.columns[f"{label} +"], sheet.columns[f"{label} -"]
+        parts = [
+            shifts[o] for o in labels if o != label and errors[o].kind in errors[label].includes
+        ]
+        # A total that its parts add up to tells nothing more.
+        if not (parts and np.allclose(np.hypot.reduce(np.abs(parts)), abs(shifts[label]), 0.1, 0)):
+            sheet.replace(label, shifts[label])
+    return sheet, errors

@@ -6,6 +6,7 @@ import re
 MISSING = frozenset(("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
 
 _LONGEST_NUMBER = 100
+_PLUS_MINUS = re.compile(r"^(±|\+/?-)\s*")
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{group}]\d{{3}})+([{mark}]\d*)?")
@@ -28,7 +29,14 @@ def to_number(cell: str, decimal: str) -> float | None:
     """The number in a cell, without any percent sign, or None."""
     if len(cell) > _LONGEST_NUMBER:
         return None
-    text = cell.replace("−", "-").removesuffix("%").rstrip().lower().replace("d", "e")
+    text = (
+        _PLUS_MINUS.sub("", cell)
+        .replace("−", "-")
+        .removesuffix("%")
+        .rstrip()
+        .lower()
+        .replace("d", "e")
+    )
     other = "," if decimal == "." else "."
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[{other}\s]", "", text)

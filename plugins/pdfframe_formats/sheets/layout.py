@@ -15,7 +15,7 @@ from .cells import MISSING, is_number, unescape
 #: None stands for any run of blanks.
 SEPARATORS = ("\t", ";", ",", "|", None)
 _CELLS_TO_JUDGE = 4_000
-_WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+(?:\s+(?:\[[^\]]*\]|\([^)]*\)|%)(?!\S))?)')
+_WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+(?:\s+(?:\[[^\]]*\]|\([^)]*\)[*^2²]*|%)(?!\S))?)')
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def is_comment(line: str) -> bool:
 def find_separator(lines: list[str]) -> str | None:
     """The separator that gives a header and, below it, most numbers in rows of one width."""
     lines = [line[:20_000] for line in _records(lines)]
-    lines = lines[: max(8, 40_000 // max(map(len, lines), default=1))]
+    lines = lines[: max(8, 40_000 // max([1, *map(len, lines)]))]
 
     def merit(separator: str | None) -> tuple[bool, int, int]:
         rows = [split(line, separator) for line in lines]

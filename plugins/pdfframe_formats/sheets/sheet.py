@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,7 @@ class Sheet:
     decimal: str | None = None
     #: The titles and comments that were passed over.
     notes: Sequence[str] = ()
+    _factors: dict[str, tuple[pf.Array, list[str]]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -68,20 +69,19 @@ class Sheet:
         self.columns = named_columns(self.origin, renamed, list(self.columns.values()))
         self._factors.clear()
 
-    def add(self, name: str, column: pf.Array) -> None:
-        """Append a column."""
-        arrays = [*self.columns.values(), column]
-        self.columns = named_columns(self.origin, [*self.columns, name], arrays)
+    def replace(self, name: str, column: pf.Array) -> None:
+        self.columns[name] = column
+        self._factors.pop(name, None)
 
     def holds_errors(self, name: str) -> bool:
         """Whether a column of text has cells such as ±0.1 or +0.2/-0.1."""
-        return any(re.search(r"±|\+/?-|^\+\d.*-\d", cell) for cell in self._distinct(name)[1])
+        return any(re.search(r"±|\+/?-|^\+\d.*-\d", cell) for cell in self.distinct(name)[1])
 
     def is_numeric(self, name: str) -> bool:
         """Whether most filled cells are numbers, so that the others are mistakes."""
         if self.columns[name].dtype != object:
             return self.columns[name].dtype != bool
-        cells = self._distinct(name)[1]
+        cells = self.distinct(name)[1]
         filled = [cell for cell in _spread(cells) if cell.casefold() not in MISSING]
         return bool(filled) and 2 * sum(map(is_number, filled)) >= len(filled)
 
@@ -89,13 +89,13 @@ class Sheet:
         """Finite numbers, with 5% as 0.05. If optional, an empty cell is NaN."""
         column = self.columns[name]
         if column.dtype != object:
-            values = column.astype(float)
+            values = column.astype(float, copy=False)
             self.require(
                 ~np.isinf(values) if optional else np.isfinite(values),
                 lambda row: f"column {name!r} must hold a number, but it is {values[row]}.",
             )
             return values
-        codes, cells = self._distinct(name)
+        codes, cells = self.distinct(name)
         parsed = np.array([to_number(cell, self._mark or ".") for cell in cells], float)
         unsure = [self._mark is None and "," in cell and is_number(cell) for cell in cells]
         if any(unsure):
@@ -121,12 +121,12 @@ class Sheet:
         """Which cells carry a percent sign."""
         if self.columns[name].dtype != object:
             return np.zeros(len(self), bool)
-        codes, cells = self._distinct(name)
+        codes, cells = self.distinct(name)
         return np.array([cell.endswith("%") for cell in cells])[codes]
 
     def texts(self, name: str) -> pf.Array:
         """The cells as text."""
-        codes, cells = self._distinct(name)
+        codes, cells = self.distinct(name)
         # One long cell would set the width of every element of a padded array.
         padded = max(map(len, cells)) <= _LONGEST_PADDED_TEXT
         # Labels that look the same must be one group.
@@ -139,7 +139,7 @@ class Sheet:
         if column.dtype != object:
             return column.copy()
         if self.is_numeric(name):
-            filled = [cell for cell in self._distinct(name)[1] if cell.casefold() not in MISSING]
+            filled = [cell for cell in self.distinct(name)[1] if cell.casefold() not in MISSING]
             # Whole numbers that came as text have leading zeros or too many digits for a float.
             codes = any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in filled)
             if not codes and all(to_number(cell, self._mark or ".") is not None for cell in filled):
@@ -158,16 +158,12 @@ class Sheet:
         self.require(~pd.isna(points) & (points != ""), lambda _: "the point has no identity.")
         return points
 
-    def _distinct(self, name: str) -> tuple[pf.Array, list[str]]:
+    def distinct(self, name: str) -> tuple[pf.Array, list[str]]:
         """Each different cell once, and its index for each row."""
         if name not in self._factors:
             codes, cells = pd.factorize(self.columns[name], use_na_sentinel=False)
             self._factors[name] = codes, [str(cell).strip() for cell in cells.tolist()]
         return self._factors[name]
-
-    @cached_property
-    def _factors(self) -> dict[str, tuple[pf.Array, list[str]]]:
-        return {}
 
     @cached_property
     def _mark(self) -> str | None:
@@ -179,7 +175,7 @@ class Sheet:
             if column.dtype.kind == "f":
                 marks["."] += min(len(column), 100)
             elif column.dtype == object and self.is_numeric(name):
-                for cell in _spread(self._distinct(name)[1]):
+                for cell in _spread(self.distinct(name)[1]):
                     marks.update(decimal_marks(cell))
         return marks.most_common(1)[0][0] if marks else None
 

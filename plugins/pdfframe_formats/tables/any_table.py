@@ -46,7 +46,10 @@ class AnyTable(MeasurementTable, NumericTable):
 
     def build(self, sheet: Sheet) -> xr.Dataset:
         particular = MeasurementTable.declared().keys() - NumericTable.declared().keys()
-        asked = any(getattr(self, option) for option in particular)
+        given = (getattr(self, option) for option in particular)
+        asked = any(
+            value if isinstance(value, list | dict) else value is not None for value in given
+        )
         if asked or (not self.features and looks_like_measurements(sheet.columns)):
             if self.features:
                 raise pf.InputError(f"{sheet.origin}: features= is not an option of measurements.")

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
+import pdfframe as pf
+
 from ..sheets.sheet import Sheet
 from ..text import first_lines
-from .error_columns import parse_error
+from .error_columns import PARTS, ErrorColumn, parse_error
 from .measurement_table import MeasurementTable
 from .spellings import squeeze
 from .tabular import is_table_file
@@ -34,32 +36,33 @@ class CJDatabase(MeasurementTable):
         headers = {squeeze(name): name for name in sheet.columns}
         if {"obs", "target"} <= headers.keys():
             _restate_reactions(sheet, headers)
-        return super().build(sheet)
-
-    def own_name(self, header: str) -> str:
-        return _error_name(header) if _ERROR.fullmatch(header) else header
+        errors = {name: _error(name) for name in sheet.columns if _ERROR.fullmatch(name)}
+        return self.measure(sheet, errors, self.given_matrices(sheet))
 
 
-def _error_name(header: str) -> str:
+def _error(header: str) -> ErrorColumn:
     """_u marks an uncorrelated error, _c a correlated one, and % one in percent."""
     name = re.sub(r"[%*]", "", header[:-2])
-    if header[-1].lower() == "u":
-        kind = "stat" if "stat" in name.lower() else "uncor"
-        if (error := parse_error(name)) and error.kind == "total":
-            kind = "error"
-    else:
-        kind = "cor mult" if "norm" in name.lower() else "cor"
-    return f"{kind}{' %' if '%' in header else ''}:{name}"
+    fraction = 0.01 if "%" in header else None
+    if header[-1].lower() == "c":
+        return ErrorColumn("norm" if "norm" in name.lower() else "correlated", name, True, fraction)
+    if (error := parse_error(name)) and error.kind == "total":
+        return ErrorColumn("error", name, True, fraction, includes=PARTS["error"])
+    return ErrorColumn("stat" if "stat" in name.lower() else "uncorrelated", name, True, fraction)
 
 
 def _restate_reactions(sheet: Sheet, headers: dict[str, str]) -> None:
     """The database puts a ratio in the target, and calls photon exchange a neutral current."""
-    observable, target = (sheet.columns[headers[name]].astype(str) for name in ("obs", "target"))
-    f2 = np.char.lower(np.char.strip(observable)) == "f2"
-    ratio = f2 & (np.char.lower(np.char.strip(target)) == "d/p")
-    sheet.columns[headers["obs"]] = np.where(ratio, "F2d/F2p", observable).astype(object)
-    sheet.columns[headers["target"]] = np.where(ratio, "d", target).astype(object)
-    if "current" in headers:
-        current = sheet.columns[headers["current"]].astype(str)
-        photon = f2 & (np.char.lower(np.char.strip(current)) == "nc")
-        sheet.columns[headers["current"]] = np.where(photon, "", current).astype(object)
+
+    def cells(name: str) -> pf.Array:
+        codes, distinct = sheet.distinct(headers[name])
+        return np.array([cell.lower() for cell in distinct], object)[codes]
+
+    f2 = cells("obs") == "f2"
+    ratio = f2 & (cells("target") == "d/p")
+    changes = [("obs", ratio, "F2d/F2p"), ("target", ratio, "d")]
+    changes += [("current", f2 & (cells("current") == "nc"), "")] if "current" in headers else []
+    for name, rows, text in changes:
+        sheet.replace(
+            headers[name], np.where(rows, text, sheet.columns[headers[name]].astype(object))
+        )

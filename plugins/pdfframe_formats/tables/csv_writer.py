@@ -16,6 +16,7 @@ from ..sheets.sheet import check_size
 from .error_columns import PERCENT
 from .numeric_table import PREFIXES
 from .spellings import VOCABULARY
+from .tabular import ROW_COUNT
 
 Columns = dict[str, pf.Array]
 
@@ -43,6 +44,8 @@ class CSVWriter(pf.Writer):
             columns |= {f"{PREFIXES[kind]}:{h}": numbers.values[:, n] for n, h in enumerate(heads)}
         else:
             columns = _per_element(thing)
+        if kind == "measurements" or kind in PREFIXES:
+            columns[ROW_COUNT] = np.full(thing.sizes["point"], thing.sizes["point"])
         _write(columns, path)
 
 

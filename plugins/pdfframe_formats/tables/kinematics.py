@@ -8,7 +8,7 @@ from ..sheets.sheet import Sheet
 from .spellings import meaning
 
 ENERGIES = ("sqrt_s", "s", "beam_energy")
-_UNITS = {
+UNITS = {
     **dict.fromkeys(("q2", "s"), ("gev2", "gev2/c2", "gev/c2")),
     **dict.fromkeys(("q", "sqrt_s", "beam_energy"), ("gev", "gev/c")),
     **dict.fromkeys(("x", "y"), ("1", "-")),
@@ -21,9 +21,9 @@ def kinematics(
 ) -> dict[str, pf.Array]:
     """`headers` names the column of each role; `energies` holds those given as options."""
     found = {}
-    for role in (role for role in _UNITS if role in headers):
+    for role in (role for role in UNITS if role in headers):
         header, unit = headers[role], meaning(headers[role]).unit
-        if unit and unit not in _UNITS[role]:
+        if unit and unit not in UNITS[role]:
             raise pf.InputError(
                 f"{sheet.origin}: the unit of column {header!r} is not that of {role}. Q and "
                 "energies are in GeV, Q² and s in GeV², and x and y have no unit."

@@ -1,8 +1,8 @@
 """Measurements from named columns."""
 
-import re
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import param
@@ -11,23 +11,18 @@ import xarray as xr
 import pdfframe as pf
 
 from ..questions import ask
-from ..sheets.sheet import Sheet, coordinate_name
-from .error_columns import ErrorColumn, gather_errors, parse_error
+from ..sheets.sheet import Sheet
+from .error_columns import ErrorColumn
+from .errors import Error, in_quadrature, measured, read_errors, refuse_negative, refuse_totals
 from .kinematics import kinematics
+from .matrices import COVERS, Matrix, given_matrix, total_covariance
+from .plausibility import check_points
 from .reactions import choices, reactions, unit_factors
+from .roles import Columns, heed_notes, sort_columns
 from .spellings import VOCABULARY, meaning, squeeze
 from .tabular import ColumnReader, TabularReader
 
-_SPEAKS_OF_PERCENT = re.compile(r"[^\d\s%][ \t]*(%|per ?cent)", re.IGNORECASE)
-
-
-@dataclass
-class _Columns:
-    """The header of each role, the errors by header, and the labels' headers by name."""
-
-    roles: dict[str, str] = field(default_factory=dict)
-    errors: dict[str, ErrorColumn] = field(default_factory=dict)
-    labels: dict[str, str] = field(default_factory=dict)
+_ERROR_UNITS = {None: None, "absolute": None, "percent": 0.01, "fraction": 1.0}
 
 
 def _selector(role: str, doc: str) -> param.Selector:
@@ -36,9 +31,6 @@ def _selector(role: str, doc: str) -> param.Selector:
 
 class MeasurementBuilder(ColumnReader):
     """Makes measurements of columns. Options supply what is the same in every row."""
-
-    #: Whether sys1 or sys_calo is correlated, when the `systematics` option does not say.
-    named_systematics_correlate: ClassVar[bool] = True
 
     dataset = param.String(None, doc="Name of the set; by default that of the file.")
     experiment = param.String(None, doc="Name of the experiment; by default that of the set.")
@@ -63,6 +55,16 @@ class MeasurementBuilder(ColumnReader):
         objects=[None, "correlated", "uncorrelated"],
         doc="How to treat columns named sys, which do not say.",
     )
+    errors_in = param.Selector(
+        default=None, objects=list(_ERROR_UNITS), doc="The unit of errors whose names give none."
+    )
+    covariance = pf.Input(file=True, doc="A covariance matrix: a file, an array or a DataFrame.")
+    correlation = pf.Input(file=True, doc="A correlation matrix, for the errors in the table.")
+    matrix_covers = param.Selector(
+        default=None,
+        objects=[None, *COVERS],
+        doc="The errors of the table that a matrix stands for, if its diagonal does not show it.",
+    )
     shared = param.List(doc="Error columns that are one source with their namesakes in other sets.")
     columns = param.Dict(
         None, doc="New names for columns, such as {'dF2': 'stat', 'calib': 'cor %:calib'}."
@@ -74,11 +76,75 @@ class MeasurementBuilder(ColumnReader):
                 options[role] = words.get(squeeze(text), text) or None
         super().__init__(**options)
 
-    def own_name(self, header: str) -> str:
-        """Our name for an error column, for a format that has other rules."""
-        return header
+    def given_matrices(self, sheet: Sheet) -> list[Matrix]:
+        sources = (self.covariance, False), (self.correlation, True)
+        return [given_matrix(source, kind, sheet) for source, kind in sources if source is not None]
 
-    def build(self, sheet: Sheet) -> xr.Dataset:
+    def measure(
+        self,
+        sheet: Sheet,
+        known: Mapping[str, ErrorColumn],
+        matrices: Sequence[Matrix],
+        scope: str = "",
+    ) -> xr.Dataset:
+        """`known` are the error columns that the format defines; `scope` prefixes its sources."""
+        found = self._sort(sheet, known, not (matrices or self.normalisation))
+        value = measured(sheet, found.roles["value"])
+        metadata = self._metadata(sheet, found)
+        factor = self._unit_factor(sheet, found, metadata)
+        errors = read_errors(sheet, found.errors, value)
+        arguments: dict[str, Any] = dict(metadata)
+        if matrices:
+            covers = (self.matrix_covers,) if self.matrix_covers else ()
+            told = [replace(matrix, covers=covers or matrix.covers) for matrix in matrices]
+            whole = {id(error) for error in errors if error.shifts.any()}
+            arguments["covariance"] = total_covariance(sheet, told, errors) * np.outer(
+                factor, factor
+            )
+            errors = [error for error in errors if error.shifts.any() or id(error) not in whole]
+        if self.normalisation:
+            errors.append(
+                Error("norm", ErrorColumn("norm", "norm"), value * self.normalisation / 100, True)
+            )
+        self._settle_systematics(sheet, errors)
+        refuse_totals(sheet, errors)
+        # Equal names of sets give equal point identities, which cannot be combined. Where the
+        # table brings its own, only its content can keep its sources apart from a namesake's.
+        if not (
+            scope or self.dataset or found.roles.keys().isdisjoint({"point", "row", "dataset"})
+        ):
+            scope = f"{sheet.title}#{pf.fingerprint(value)[:6]}"
+        scope = scope or self.dataset or sheet.title
+        sources: dict[str, Error] = {}
+        for error in errors:
+            refuse_negative(sheet, error)
+            error.shifts = factor * error.shifts
+            name = error.column.name if error.column.shared else f"{scope}:{error.column.name}"
+            if error.is_source and sources.setdefault(name, error) is not error:
+                raise pf.InputError(
+                    f"{sheet.origin}: two columns give the source {error.column.name!r}."
+                )
+        added, scaled = (
+            in_quadrature([e for e in errors if not e.is_source and e.scales == scales], len(sheet))
+            for scales in (False, True)
+        )
+        data = pf.measurements(
+            factor * value,
+            added,
+            uncorrelated_mult=scaled,
+            additive={name: error.shifts for name, error in sources.items() if not error.scales},
+            multiplicative={name: error.shifts for name, error in sources.items() if error.scales},
+            where=sheet.where,
+            **arguments,
+        )
+        if "q2" in metadata:
+            check_points(sheet, data)
+        names = data["source"].values.tolist()
+        order = [*sources, *(name for name in names if name not in sources)]
+        return data if order == names else data.sel(source=order)
+
+    def _sort(self, sheet: Sheet, known: Mapping[str, ErrorColumn], needs_error: bool) -> Columns:
+        """The part of each column, with the options that speak of columns applied."""
         renamed = dict(
             zip(sheet.find(self.columns or {}), (self.columns or {}).values(), strict=True)
         )
@@ -87,131 +153,68 @@ class MeasurementBuilder(ColumnReader):
             for names in (self.labels, self.shared)
         )
         sheet.rename(renamed)
-        if self.normalisation:
-            sheet.add("norm %", np.full(len(sheet), float(self.normalisation)))
-        found = self._sort(sheet, kept)
-        self._settle_errors(sheet, found.errors, shared)
-        self._heed_notes(sheet, found.errors)
-        value = sheet.numbers(found.roles["value"])
-        metadata = self._metadata(sheet, found)
-        factor = self._unit_factor(sheet, found, metadata.get("observable"))
-        # Equal names of sets give equal point identities, which cannot be combined. Where the
-        # table brings its own, only its content can keep its sources apart from a namesake's.
-        scope = self.dataset or sheet.title
-        if not found.roles.keys().isdisjoint({"point", "row", "dataset"}):
-            scope += "" if self.dataset else f"#{pf.fingerprint(value)[:6]}"
-        errors = gather_errors(sheet, found.errors, value, scope)
-        sources = errors.sources
-        if (factor != 1).any():
-            sources = {name: (scales, factor * size) for name, (scales, size) in sources.items()}
-        data = pf.measurements(
-            factor * value,
-            factor * errors.uncorrelated[False],
-            uncorrelated_mult=factor * errors.uncorrelated[True],
-            additive={name: size for name, (scales, size) in sources.items() if not scales},
-            multiplicative={name: size for name, (scales, size) in sources.items() if scales},
-            where=sheet.where,
-            **metadata,
+        found = sort_columns(
+            sheet, kept | ({"Z", "A"} if self._nuclear(sheet) else set()), known, needs_error
         )
-        in_order = data["source"].values.tolist() == list(sources)
-        return data if in_order else data.sel(source=list(sources))
-
-    def _sort(self, sheet: Sheet, kept: set[str]) -> _Columns:
-        """Give each column its part. One with numbers and no part may be an error, so it stops."""
-        found = _Columns()
-        has_value = any(meaning(name).role == "value" for name in sheet.columns.keys() - kept)
-        strangers = []
-        for header in sheet.columns:
-            role = meaning(header).role if header else "index"
-            role = role if role != "sigma" else "" if has_value else "value"
-            if header in kept or header.startswith("label:") or role == "label":
-                found.labels[coordinate_name(header.removeprefix("label:"))] = header
-            elif role:
-                if found.roles.setdefault(role, header) != header:
-                    raise pf.InputError(
-                        f"{sheet.origin}: both {found.roles[role]!r} and {header!r} give the "
-                        f"{role}. Leave one out with ignore=."
-                    )
-            elif error := parse_error(self.own_name(header)):
-                found.errors[header] = error
-            elif sheet.is_numeric(header) or sheet.holds_errors(header):
-                strangers.append(header)
-            else:
-                found.labels[coordinate_name(header)] = header
-        problems = [] if "value" in found.roles else ["no column holds the value"]
-        problems += [] if found.errors else ["no column holds an error"]
-        if strangers:
-            listed = ", ".join(map(repr, strangers[:12])) + (", …" if strangers[12:] else "")
-            problems.append(f"these columns are not understood, and may be errors: {listed}")
-        if problems:
-            raise pf.InputError(
-                f"{sheet.origin}, header: {'; '.join(problems)}. Known names include x, q2, y, "
-                "value, stat, uncor, cor:NAME and norm, with % for percent. Rename columns with "
-                "columns=, keep them with labels= or drop them with ignore=. If these are not "
-                'measurements, load them with format="table".'
-            )
-        return found
-
-    def _settle_errors(
-        self, sheet: Sheet, errors: dict[str, ErrorColumn], shared: set[str]
-    ) -> None:
+        errors = found.errors
         for header in shared:
             if header not in errors or errors[header].kind not in ("sys", "correlated", "norm"):
                 raise pf.InputError(f"{sheet.origin}: {header!r} is no source that can be shared.")
-        # On its own, a name such as sys_exp may be that of the whole systematic error.
-        several = len({error.name for error in errors.values() if error.kind == "sys"}) > 1
-        for header, error in errors.items():
-            kind = error.kind
-            if kind == "sys":
-                source = error.specific and (several or error.name[-1].isdigit())
-                kind = (
-                    "correlated" if header in shared else self._kind_of_sys(sheet, header, source)
-                )
-            errors[header] = replace(error, kind=kind, shared=error.shared or header in shared)
-
-    def _kind_of_sys(self, sheet: Sheet, header: str, source: bool) -> str:
-        if self.systematics or (source and self.named_systematics_correlate):
-            return self.systematics or "correlated"
-        raise ask(
-            f"{sheet.origin}: is the error {header!r} correlated between points? Set "
-            'systematics="correlated" or "uncorrelated", or rename it cor or uncor.',
-            f"Is the systematic error {header!r} correlated between points?",
-            "systematics",
-        )
-
-    def _heed_notes(self, sheet: Sheet, errors: dict[str, ErrorColumn]) -> None:
-        """Refuse errors that a title or comment puts in percent, while their names do not."""
-        notes = [note for note in sheet.notes if _SPEAKS_OF_PERCENT.search(note)]
-        if notes and not any(
-            error.to_fraction or "abs" in error.modifiers or sheet.in_percent(header).any()
+            errors[header] = replace(errors[header], shared=True)
+        unmarked = [
+            header
             for header, error in errors.items()
-            if not (self.normalisation and header == "norm %")
-        ):
-            first = next(iter(errors))
-            raise pf.InputError(
-                f"{sheet.origin}: the line {notes[0].strip()[:80]!r} speaks of percent, but no "
-                f"error's name does. Name them like '{first} %' or '{first} abs'."
+            if not (error.to_fraction or "abs" in error.modifiers or sheet.in_percent(header).any())
+        ]
+        if not self.errors_in:
+            heed_notes(sheet, errors, unmarked)
+        for header in unmarked if self.errors_in else ():
+            marks = errors[header].modifiers | {"abs"}
+            errors[header] = replace(
+                errors[header], to_fraction=_ERROR_UNITS[self.errors_in], modifiers=marks
             )
+        return found
 
-    def _metadata(self, sheet: Sheet, found: _Columns) -> dict[str, pf.Array]:
+    def _nuclear(self, sheet: Sheet) -> bool:
+        targets = (sheet.distinct(h)[1] for h in sheet.columns if meaning(h).role == "target")
+        return "nucleus" in {self.target, *(cell.lower() for cells in targets for cell in cells)}
+
+    def _settle_systematics(self, sheet: Sheet, errors: list[Error]) -> None:
+        unsettled = [error for error in errors if error.column.kind == "sys"]
+        for error in unsettled:
+            column = error.column
+            # On its own, a name such as sys_exp may be that of the whole systematic error.
+            source = column.specific and (len(unsettled) > 1 or column.name[-1].isdigit())
+            if not (self.systematics or source or column.shared):
+                raise ask(
+                    f"{sheet.origin}: is the error {error.header!r} correlated between points? Set "
+                    'systematics="correlated" or "uncorrelated", or rename it cor or uncor.',
+                    f"Is the systematic error {error.header!r} correlated between points?",
+                    "systematics",
+                )
+            kind = "correlated" if column.shared else self.systematics or "correlated"
+            error.column = replace(column, kind=kind)
+
+    def _metadata(self, sheet: Sheet, found: Columns) -> dict[str, Any]:
         roles, size = found.roles, len(sheet)
         energies = {name: getattr(self, name) for name in ("sqrt_s", "beam_energy")}
-        metadata = kinematics(sheet, roles, {k: v for k, v in energies.items() if v})
-        statements = [(role, sheet.texts(roles[role])) for role in VOCABULARY if role in roles]
+        metadata: dict[str, Any] = kinematics(
+            sheet, roles, {k: v for k, v in energies.items() if v}
+        )
         constants = [(role, getattr(self, role)) for role in VOCABULARY]
         constants.append(("observable", meaning(roles["value"]).observable))
-        statements += [(role, np.full(size, word)) for role, word in constants if word]
-        if statements or "q2" in metadata:
+        constants = [(role, word) for role, word in constants if word]
+        if constants or roles.keys() & VOCABULARY.keys() or "q2" in metadata:
             if missing := [name for name in ("x", "q2") if name not in metadata]:
                 raise pf.InputError(f"{sheet.origin}, header: no column holds {missing[0]}.")
-            metadata |= reactions(sheet, statements, metadata.get("y"))
+            metadata |= reactions(sheet, roles, constants, metadata.get("y"))
         for role in "dataset", "experiment":
             if getattr(self, role):
-                metadata[role] = np.full(size, getattr(self, role))
+                metadata[role] = getattr(self, role)
             elif role in roles:
                 metadata[role] = names = sheet.texts(roles[role])
                 sheet.require(names != "", lambda _, role=role: f"the {role} is empty.")  # type: ignore[misc]
-        metadata.setdefault("dataset", np.full(size, sheet.title))
+        metadata.setdefault("dataset", sheet.title)
         if "point" in roles:
             metadata["point"] = sheet.identities(roles["point"])
         if "row" in roles:
@@ -222,19 +225,20 @@ class MeasurementBuilder(ColumnReader):
             metadata[f"{name}_label" if name in metadata else name] = sheet.label(header)
         return metadata
 
-    def _unit_factor(self, sheet: Sheet, found: _Columns, observable: pf.Array | None) -> pf.Array:
+    def _unit_factor(self, sheet: Sheet, found: Columns, metadata: dict[str, Any]) -> pf.Array:
         unit = meaning(found.roles["value"]).unit
         for header, error in found.errors.items():
             if error.unit not in ("", unit):
                 raise pf.InputError(f"{sheet.origin}: {header!r} is not in the value's unit.")
-        if observable is None or "observable" in found.labels:
+        if "observable" not in metadata or "observable" in found.labels:
             return np.ones(len(sheet))
-        column = found.roles.get("units")
-        units = sheet.texts(column) if column and not unit else np.full(len(sheet), unit)
-        return unit_factors(sheet, units, observable)
+        return unit_factors(sheet, unit, found.roles.get("units"), metadata)
 
 
 class MeasurementTable(MeasurementBuilder, TabularReader):
     """Measurements from CSV, TSV, plain columns, a spreadsheet, a DataFrame or an xarray object."""
 
     key = "measurements"
+
+    def build(self, sheet: Sheet) -> xr.Dataset:
+        return self.measure(sheet, {}, self.given_matrices(sheet))

@@ -8,7 +8,10 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..text import MAX_LINE_CHARACTERS, first_lines, read_text
+from ..sheets.cells import escape, is_number, unescape
+from ..sheets.rows import as_lines, parse_rows
+from ..sheets.sheet import Sheet, check_size
+from ..text import first_lines, read_text
 
 _VECTORS = re.compile(r"vectors?|vecs|tensors?|embeddings?", re.IGNORECASE)
 
@@ -26,8 +29,10 @@ class ProjectorReader(pf.Reader):
         vectors = _vectors_in(path) if path.is_dir() else path
         if vectors is None or vectors.suffix.lower() != ".tsv" or not _companion(vectors):
             return False
-        lines = first_lines(vectors, MAX_LINE_CHARACTERS)
-        return bool(lines) and _numbers(_cells(lines[0].strip())) is not None
+        # Under other names, a table with a header may have a file of notes beside it.
+        cells = _cells(next(filter(str.strip, first_lines(vectors)), ""))
+        numbers = sum(is_number(cell) or bool(re.match("#[A-Z]", cell)) for cell in cells)
+        return bool(_VECTORS.search(vectors.stem)) or 2 * numbers >= len(cells)
 
     def read(self, path: Path) -> xr.Dataset:
         vectors = _vectors_in(path) if path.is_dir() else path
@@ -58,13 +63,18 @@ class ProjectorWriter(pf.Writer):
             path, metadata = path / "vectors.tsv", path / "metadata.tsv"
         _write(path, pf.matrix(thing).values.tolist())
         names = ["point", *pf.labels(thing)]
-        rows = list(zip(*(thing[name].values.astype(str) for name in names), strict=True))
-        _write(metadata, [names, *rows] if len(names) > 1 else rows)
+        columns = [[name, *thing[name].values.tolist()] for name in names]
+        safe = ([_safe(cell) for cell in cells] for cells in columns)
+        _write(metadata, list(zip(*safe, strict=True))[len(names) == 1 :])
+
+
+def _safe(cell: object) -> object:
+    # The format has no quoting, so a tab or a line break within a label becomes a space.
+    return escape(re.sub(r"[\t\r\n]", " ", cell).strip()) if isinstance(cell, str) else cell
 
 
 def _write(path: Path, rows: list) -> None:
-    # The format has no quoting, so a tab or a line break within a label becomes a space.
-    lines = ("\t".join(re.sub(r"[\t\r\n]", " ", str(cell)) for cell in row) for row in rows)
+    lines = ("\t".join(map(str, row)) for row in rows)
     path.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
 
 
@@ -80,13 +90,6 @@ def _vectors_in(folder: Path) -> Path | None:
     return found[0] if len(found) == 1 else None
 
 
-def _numbers(cells: list[str]) -> pf.Array | None:
-    try:
-        return np.array(cells, float)
-    except ValueError:
-        return None
-
-
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """Line numbers and cells. As in the Projector, empty lines do not count."""
     lines = enumerate(read_text(path).split("\n"), 1)
@@ -100,26 +103,19 @@ def _cells(line: str) -> list[str]:
 
 
 def _read_vectors(path: Path) -> pf.Array:
-    vectors: list[pf.Array] = []
-    for number, cells in _rows(path):
-        while cells and not cells[-1]:
-            cells.pop()
-        vector = _numbers(cells)
-        if vector is None or not np.isfinite(vector).all():
-            bad = next(c for c in cells if (n := _numbers([c])) is None or not np.isfinite(n[0]))
-            raise pf.InputError(
-                f"{path}, line {number}: {bad[:40]!r} is not a finite number. Vectors are "
-                "numbers between tabs, with no header."
-            )
-        if cells and vectors and len(vector) != len(vectors[0]):
-            raise pf.InputError(
-                f"{path}, line {number}: {len(vector)} numbers, but {len(vectors[0])} before."
-            )
-        if cells:
-            vectors.append(vector)
-    if not vectors:
+    lines = [line.rstrip() for line in read_text(path).split("\n")]
+    numbers = [number for number, line in enumerate(lines) if line]
+    if not numbers:
         raise pf.InputError(f"{path} is empty.")
-    return np.array(vectors)
+    width = lines[numbers[0]].count("\t") + 1
+    check_size(path, len(numbers), width)
+
+    def where(row: int) -> str:
+        return f"{path}, line {numbers[row] + 1}"
+
+    arrays, decimal = parse_rows(as_lines("\n".join(filter(None, lines))), "\t", width, where)
+    sheet = Sheet(str(path), "", {str(n): a for n, a in enumerate(arrays, 1)}, where, decimal)
+    return np.column_stack([sheet.numbers(name) for name in sheet.columns])
 
 
 def _read_metadata(path: Path, count: int, vectors: Path) -> dict[str, pf.Array]:
@@ -127,7 +123,7 @@ def _read_metadata(path: Path, count: int, vectors: Path) -> dict[str, pf.Array]
     if len(rows) > count + 1:  # A spreadsheet saves an empty row as tabs.
         rows = [row for row in rows if any(row[1])]
     headed = bool(rows) and len(rows[0][1]) > 1
-    names = rows.pop(0)[1] if headed else ["label"]
+    names = list(map(unescape, rows.pop(0)[1])) if headed else ["label"]
     if len(rows) != count:
         rule = "Several columns need a header" if headed else "A single column takes no header"
         raise pf.InputError(
@@ -138,22 +134,20 @@ def _read_metadata(path: Path, count: int, vectors: Path) -> dict[str, pf.Array]
             raise pf.InputError(f"{path}, line {number}: {len(cells)} columns, not {len(names)}.")
     if len(set(names)) < len(names):
         raise pf.InputError(f"{path}: two columns have the same name.")
-    columns = {name: [cells[i] for _, cells in rows] for i, name in enumerate(names)}
-    identities = columns.get("point" if headed else "label", [])
+    columns = dict(zip(names, np.array([cells for _, cells in rows], object).T, strict=True))
+    sheet = Sheet(str(path), "", columns, lambda row: f"{path}, line {rows[row][0]}")
+    identity = "point" if headed else "label"
     labels = {}
-    if len(set(identities)) == count:
+    if len(set(columns.get(identity, []))) == count:
+        counted = all(re.fullmatch(r"0|[1-9][0-9]{0,17}", cell) for cell in columns[identity])
+        labels["point"] = columns[identity].astype(int) if counted else sheet.texts(identity)
         columns.pop("point", None)
-        counted = all(re.fullmatch(r"0|[1-9][0-9]{0,17}", cell) for cell in identities)
-        labels["point"] = np.array(identities, int if counted else str)
-    for name, cells in columns.items():
+    for name, column in columns.items():
         taken = name in ("", "point", "feature", "features")
-        if name or any(cells):
-            labels[f"{name}_label" if taken else name] = _column(cells)
+        # Whole numbers stay text, since they are mostly categories, such as experiment IDs.
+        whole = all(re.fullmatch(r"-?\d*", cell) for cell in column)
+        if name or any(column):
+            labels[f"{name}_label" if taken else name] = (sheet.texts if whole else sheet.label)(
+                name
+            )
     return labels
-
-
-def _column(cells: list[str]) -> pf.Array:
-    """Whole numbers stay text, since they are mostly categories, such as experiment IDs."""
-    numbers = _numbers([cell or "nan" for cell in cells])
-    whole = all(re.fullmatch(r"-?\d*", cell) for cell in cells)
-    return np.array(cells, str) if numbers is None or whole else numbers

@@ -1,14 +1,14 @@
 """What each row measures, in the words that theories understand."""
 
 import numpy as np
+import pandas as pd
 
 import pdfframe as pf
 
 from ..questions import ask
 from ..sheets.sheet import Sheet
-from .spellings import CROSS_SECTIONS, VOCABULARY, WITH_TARGET, squeeze
+from .spellings import VOCABULARY, WITH_TARGET, is_cross_section, squeeze
 
-PHOTON_BY_DEFAULT = ("F2", "FL", "F2d/F2p")
 _QUESTIONS = {
     "observable": "Which quantity was measured?",
     "target": "What was the target?",
@@ -20,32 +20,40 @@ _TO_PICOBARN = {"fb": 1e-3, "pb": 1.0, "nb": 1e3, "mub": 1e6, "ub": 1e6, "mb": 1
 
 
 def reactions(
-    sheet: Sheet, statements: list[tuple[str, pf.Array]], y: pf.Array | None
+    sheet: Sheet, headers: dict[str, str], constants: list[tuple[str, str]], y: pf.Array | None
 ) -> dict[str, pf.Array]:
-    """Observable, target, lepton and process. Each statement gives one of them for some rows."""
-    said = {role: np.full(len(sheet), "", "U12") for role in VOCABULARY}
-    for role, words in statements:
-        distinct, first, codes = np.unique(words, return_index=True, return_inverse=True)
-        meanings = [
-            _translate(role, str(word), sheet.where(int(row)))
-            for word, row in zip(distinct, first, strict=True)
-        ]
-        for aspect in VOCABULARY:
-            names = np.array([each.get(aspect, "") for each in meanings])[codes]
-            said[aspect] = _merge(sheet, aspect, said[aspect], names)
-    observable, process = said["observable"], said["process"]
-    process[(process == "") & np.isin(observable, PHOTON_BY_DEFAULT)] = "EM"
-    crossing = np.isin(observable, CROSS_SECTIONS)
-    charge_matters = (process == "CC") | (crossing & (process == "NC"))
-    lacking = {role: said[role] == "" for role in VOCABULARY}
-    lacking["lepton"] &= charge_matters | (crossing & (process == ""))
-    lacking["sqrt_s"] = crossing & (y is None or ~np.isfinite(y))
-    if missing := [role for role, rows in lacking.items() if rows.any()]:
-        raise _ask_for(missing, sheet.where(int(np.argmax(lacking[missing[0]]))))
-    return {role: np.array(names.tolist()) for role, names in said.items()}
+    """Observable, target, lepton and process, from the columns of these roles and constants."""
+    columns = {role: sheet.distinct(headers[role]) for role in VOCABULARY if role in headers}
+    has_y = np.zeros(len(sheet), bool) if y is None else np.isfinite(y)
+    group = pd.factorize(has_y)[0]
+    for codes, cells in columns.values():
+        group = pd.factorize(group * len(cells) + codes)[0]
+    said = []
+    for row in np.flatnonzero(~pd.Index(group).duplicated()):
+        statements = [(role, cells[codes[row]]) for role, (codes, cells) in columns.items()]
+        said.append(_reaction(statements + constants, has_y[row], sheet.where(int(row))))
+    return {role: np.array([each[role] for each in said])[group] for role in VOCABULARY}
 
 
-def _ask_for(missing: list[str], place: str) -> pf.InputError:
+def _reaction(statements: list[tuple[str, str]], has_y: bool, place: str) -> dict[str, str]:
+    said = dict.fromkeys(VOCABULARY, "")
+    for statement in statements:
+        for role, name in _translate(*statement, place).items():
+            if name and said[role] not in ("", name):
+                raise pf.InputError(
+                    f"{place}: the {role} is given both as {said[role]} and as {name}."
+                )
+            said[role] = name or said[role]
+    if not said["process"] and said["lepton"].startswith("nu"):
+        said["process"] = "CC" if said["observable"] == "dsigma_dxdy" else ""
+    elif not said["process"] and said["observable"].startswith("F"):
+        said["process"] = "EM"
+    crossing = is_cross_section(said["observable"])
+    charge_matters = said["process"] == "CC" or (crossing and said["process"] != "EM")
+    missing = [role for role in said if not said[role] and (role != "lepton" or charge_matters)]
+    missing += ["sqrt_s"] * (crossing and not has_y)
+    if not missing:
+        return said
     hints = (
         f"the {role} is not given. Add a column {role!r} or set {role}= to one of: "
         f"{', '.join(choices(role))}."
@@ -53,9 +61,9 @@ def _ask_for(missing: list[str], place: str) -> pf.InputError:
         else "a cross section needs y. Give y, sqrt_s or beam_energy."
         for role in missing
     )
-    options = missing + ["beam_energy"] * ("sqrt_s" in missing)
     question = " ".join(_QUESTIONS[role] for role in missing)
-    return ask(f"{place}: {' Also, '.join(hints)}", question, *options)
+    options = missing + ["beam_energy"] * ("sqrt_s" in missing)
+    raise ask(f"{place}: {' Also, '.join(hints)}", question, *options)
 
 
 def choices(role: str) -> list[str]:
@@ -76,26 +84,22 @@ def _translate(role: str, text: str, place: str) -> dict[str, str]:
     return {role: VOCABULARY[role][word]}
 
 
-def _merge(sheet: Sheet, role: str, old: pf.Array, new: pf.Array) -> pf.Array:
-    sheet.require(
-        (old == new) | (old == "") | (new == ""),
-        lambda row: f"the {role} is given both as {old[row]} and as {new[row]}.",
-    )
-    return np.where(old == "", new, old)
+def unit_factors(
+    sheet: Sheet, unit: str, header: str | None, points: dict[str, pf.Array]
+) -> pf.Array:
+    """What turns each value into the unit of its predictions. A column may give the units."""
+    codes, units = sheet.distinct(header) if header and not unit else ([0], [unit])
+    words = [squeeze(unit.removesuffix(".0")).replace("gev-2", "/gev2") for unit in units]
 
+    def look_up(known: dict[str, float]) -> pf.Array:
+        return np.array([known.get(word, np.nan) for word in words])[codes]
 
-def unit_factors(sheet: Sheet, units: pf.Array, observable: pf.Array) -> pf.Array:
-    """What turns each value into pb/GeV² if it is d²σ/dxdQ². Other observables have no unit."""
-    distinct, codes = np.unique(units, return_inverse=True)
-    words = [squeeze(str(unit).removesuffix(".0")).replace("gev-2", "/gev2") for unit in distinct]
-    known = {f"{barn}/gev2": factor for barn, factor in _TO_PICOBARN.items()} | {"": 1.0}
-    factors = np.where(
-        observable == "dsigma_dxdq2",
-        np.array([known.get(word, np.nan) for word in words])[codes],
-        np.array([1.0 if word in ("", "1", "-") else np.nan for word in words])[codes],
-    )
+    observable = points["observable"]
+    per_gev2 = {f"{barn}/gev2": factor for barn, factor in _TO_PICOBARN.items()} | {"": 1.0}
+    plain = dict.fromkeys(("", "1", "-"), 1.0)
+    factors = np.where(observable == "dsigma_dxdq2", look_up(per_gev2), look_up(plain))
     sheet.require(
         np.isfinite(factors),
-        lambda row: f"{observable[row]} cannot be in units of {str(units[row])!r}.",
+        lambda row: f"{observable[row]} cannot be in units of {units[codes[row % len(codes)]]!r}.",
     )
     return factors

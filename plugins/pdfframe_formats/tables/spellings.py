@@ -5,8 +5,13 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-_GREEK = str.maketrans({"σ": "sigma", "μ": "mu", "γ": "gamma", "√": "sqrt", "−": "-", "δ": "d"})
-_UNIT = re.compile(r"(.+?)\s*(?:\[(.*)\]|\((.*)\)|\sin\s(.+)|[/_\s](gev.*))\s*", re.IGNORECASE)
+_GREEK = str.maketrans(
+    {"σ": "sigma", "ν": "nu", "μ": "mu", "γ": "gamma", "√": "sqrt", "−": "-", "δ": "d"}
+)
+_UNIT = re.compile(
+    r"(.+?)\s*(?:\[(.*)\]|(\(gev[/c]*\)[*^]*2)|\(([^=]*)\)|\sin\s(.+)|[/_\s](gev.*))\s*",
+    re.IGNORECASE,
+)
 
 
 def fold(text: str) -> str:
@@ -35,6 +40,11 @@ VOCABULARY = {
             "dsigma_dxdq2": "dsigmadxdq2 dsigma/dxdq2 d2sigma/dxdq2 d2sigma/dq2dx d2sig/dx/dq2 "
             "d2sig/dq2/dx d2sigma/dx/dq2 signonred",
             "F2d/F2p": "f2d/f2p f2d/p",
+            "F2_charm": "f2charm f2c f2cc f2ccbar",
+            "F2_bottom": "f2bottom f2beauty f2b f2bb f2bbbar",
+            "sigma_r_charm": "sigmarcharm sigmaredcharm sigmarccbar sigmaredccbar",
+            "sigma_r_bottom": "sigmarbottom sigmarbeauty sigmaredbeauty sigmarbbbar sigmaredbbbar",
+            "dsigma_dxdy": "dsigmadxdy dsigma/dxdy d2sigma/dxdy d2sig/dx/dy d2sigma/dx/dy",
         }
     ),
     "target": _table(
@@ -42,6 +52,7 @@ VOCABULARY = {
             "proton": "proton p h h1 h2 hydrogen",
             "neutron": "neutron n",
             "deuteron": "deuteron d d2 deut deuterium",
+            "nucleus": "nucleus",
         }
     ),
     # Without its charge, a lepton serves only where the photon alone is exchanged.
@@ -51,6 +62,8 @@ VOCABULARY = {
             "e-": "e- eminus electron",
             "mu+": "mu+ muplus antimuon",
             "mu-": "mu- muminus",
+            "nu": "nu numu neutrino",
+            "nubar": "nubar numubar antineutrino",
             "": "e mu muon",
         }
     ),
@@ -66,7 +79,6 @@ VOCABULARY = {
 WITH_TARGET = {f"{f}{t}": (f, t) for f in ("f2", "fl") for t in "pnd"} | {
     name: (name, "d") for name in ("f2d/f2p", "f2d/p")
 }
-CROSS_SECTIONS = ("sigma_r", "dsigma_dxdq2")
 
 _ROLES = _table(
     {
@@ -91,6 +103,10 @@ _ROLES = _table(
         "label": "w w2 nu bin id index run year theta epsilon",
     }
 )
+
+
+def is_cross_section(observable: str) -> bool:
+    return "sigma" in observable
 
 
 class Meaning(NamedTuple):

@@ -14,7 +14,9 @@ from ..sheets.sheet import Sheet
 from ..sheets.workbook import read_workbook
 from .frames import sheet_of
 
-_WORKBOOKS = (".xlsx", ".xlsm")
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".xls")
+#: The last column of what we write, by which a file that lost rows is known.
+ROW_COUNT = "rows in file"
 _SUMMARIES = ("total", "totals", "sum", "grand total", "mean", "average")
 _TEXTS = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
 
@@ -23,22 +25,27 @@ def is_table_file(path: Path) -> bool:
     return path.suffix.lower() in _WORKBOOKS + _TEXTS and path.is_file()
 
 
+def read_sheet(
+    path: Path, name: str | None = None, header: bool | None = None, decimal: str | None = None
+) -> Sheet:
+    """The table in a spreadsheet or a text file."""
+    if path.suffix.lower() in _WORKBOOKS:
+        return read_workbook(path, name, header, decimal)
+    return read_delimited(path, header, decimal)
+
+
 class ColumnReader(pf.Reader):
-    """A reader that gets named columns, and makes a dataset of them in `build`."""
+    """A reader that gets named columns."""
 
     labels = param.List(doc="Columns to keep as metadata of the points.")
     ignore = param.List(doc="Columns to leave out.")
 
-    def build(self, sheet: Sheet) -> xr.Dataset:
-        raise NotImplementedError
-
-    def finish(self, sheet: Sheet) -> xr.Dataset:
-        """Drop the ignored columns and build the dataset."""
-        for name in sheet.find(self.ignore):
+    def drop_ignored(self, sheet: Sheet) -> Sheet:
+        for name in [*sheet.find(self.ignore), ROW_COUNT]:
             sheet.columns.pop(name, None)
         if not sheet.columns:
             raise pf.InputError(f"{sheet.origin}: every column is ignored.")
-        return self.build(sheet)
+        return sheet
 
 
 class TabularReader(ColumnReader):
@@ -56,17 +63,26 @@ class TabularReader(ColumnReader):
     )
 
     def read(self, path: Path) -> xr.Dataset:
-        if path.suffix.lower() in _WORKBOOKS:
-            return self.finish(read_workbook(path, self.sheet, self.header))
-        return self.finish(read_delimited(path, self.header))
+        sheet = read_sheet(path, self.sheet, self.header, self.decimal)
+        if ROW_COUNT in sheet.columns.keys() - set(sheet.find(self.ignore)):
+            written = sheet.numbers(ROW_COUNT)[0]
+            if len(sheet) < written:
+                raise pf.InputError(
+                    f"{path} was written with {written:.0f} rows, but has {len(sheet)}. It is cut "
+                    f"off. If you took rows out, delete the column {ROW_COUNT!r} too."
+                )
+        return self.finish(sheet)
+
+    def build(self, sheet: Sheet) -> xr.Dataset:
+        raise NotImplementedError
 
     def convert(self, thing: Any) -> xr.Dataset:
         return self.finish(sheet_of(thing))
 
     def finish(self, sheet: Sheet) -> xr.Dataset:
-        sheet.decimal = self.decimal
+        sheet.decimal = self.decimal or sheet.decimal
         _refuse_totals(sheet)
-        return super().finish(sheet)
+        return self.build(self.drop_ignored(sheet))
 
 
 def _refuse_totals(sheet: Sheet) -> None:

@@ -70,7 +70,9 @@ def test_nothing_can_run_as_a_formula_and_numbers_stay_numbers(tmp_path):
         rows = list(csv.reader(file))
     texts = rows[0] + [cell for row in rows[1:] for cell in row[:2]]
     assert not any(re.search(r"(^|[;\t\n])\s*[=+\-@]", text) for text in texts)
-    assert [[float(cell) for cell in row[2:]] for row in rows[1:]] == data.features.values.tolist()
+    assert [
+        [float(cell) for cell in row[2:-1]] for row in rows[1:]
+    ] == data.features.values.tolist()
     xr.testing.assert_equal(pf.load(path), data)
 
 
@@ -91,6 +93,17 @@ def test_a_fit_and_its_responses(world_fit, tmp_path):
         pf.load(tmp_path / "fit.csv")
     responses = pf.responses(world_fit).isel(point=slice(None, None, 20))
     xr.testing.assert_equal(again(responses, tmp_path), responses)
+
+
+@pytest.mark.parametrize("kind", ["measurements", "table"])
+def test_an_export_that_lost_rows_is_refused(tmp_path, kind):
+    data = table(list("abcd")) if kind == "table" else pf.measurements([1.0, 2, 3, 4], 0.1)
+    path = pf.save(data, tmp_path / "saved.csv")
+    assert pf.load(pd.read_csv(path)[:3]).sizes["point"] == 3
+    path.write_text("".join(path.read_text().splitlines(True)[:-1]))
+    with pytest.raises(pf.InputError, match="written with 4 rows, but has 3"):
+        pf.load(path)
+    assert pf.load(path, ignore="rows in file").sizes["point"] == 3
 
 
 def test_a_tour_has_a_row_for_each_element(tmp_path):

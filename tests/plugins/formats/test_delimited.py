@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import pdfframe as pf
 from damage import assert_survives_damage
 from pdfframe_formats import text as text_files
-from pdfframe_formats.sheets import cells, delimited, sheet
+from pdfframe_formats.sheets import cells, sheet
 from typed_tables import CLEAN, assert_clean, load_text, refusal
 
 HEADER, _, BODY = CLEAN.partition("\n")
@@ -48,6 +48,10 @@ SAVED = {
         ",", "|"
     ),
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "plus or minus": CLEAN.replace("0.012", "±0.012").replace("0.011", "+/- 0.011"),
+    "momentum unit": CLEAN.replace("Q2", "Q2 (GeV/c)^2"),
+    "momentum unit between blanks": CLEAN.replace(",", " ").replace("Q2", "Q2 (GeV/c)²"),
+    "repeated header": CLEAN.replace("\n0.1,", f"\n{HEADER}\n0.1,"),
     "upper case": CLEAN.upper(),
     "latex": "$x$,$Q^{2}$ (GeV$^2$),$F_2$,Target,Stat. error,uncorrelated (%),sys 1,Norm. [%]\n"
     + BODY,
@@ -67,7 +71,7 @@ def test_files_as_people_save_them_give_the_same_numbers(tmp_path, form):
         (CLEAN.replace("deuteron", '"deuteron', 1), r"line 4: a quotation mark is not closed"),
         (CLEAN.replace("0.01,", "#DIV/0!,"), r"line 2: '#DIV/0!' may be a cell"),
         (f"{HEADER}\n-,GeV2,-,,-,%,-,%\n{BODY}", r"line 2: column 'F2' must hold a number"),
-        (CLEAN + CLEAN, r"line 6: column 'F2' must hold a number"),
+        (CLEAN + CLEAN, r"line 7: this row repeats .*line 2"),
         (f"{CLEAN}# {CLEAN.replace('F2', 'FL')}", r"line 6: .* header of another table"),
         ("1.5,nan\n2.5,3.5\n4.5,1.5\n", r"line 1: "),
         (CLEAN.replace(",sys1", ""), r"line 1: the header has 7 names, but the rows have 8"),
@@ -111,8 +115,7 @@ def test_line_numbers_count_the_lines_within_a_cell(tmp_path):
     assert "line 6" in refusal(tmp_path, text + "bad,x\n")
 
 
-def test_a_column_may_change_its_type_far_down(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_CHUNK_CELLS", 60)
+def test_a_column_may_change_its_type_far_down(tmp_path):
     text = "a,run\n" + "1,7\n" * 300 + "2.5,7\n" * 50
     data = load_text(tmp_path, text + "3,7b\n")
     assert data["features"].values[:, 0].tolist() == [1] * 300 + [2.5] * 50 + [3]
@@ -120,16 +123,25 @@ def test_a_column_may_change_its_type_far_down(tmp_path, monkeypatch):
     assert "line 352: column 'a'" in refusal(tmp_path, text + "oops,7\n")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "latin-1"])
-def test_other_encodings_are_refused(tmp_path, encoding):
-    (tmp_path / "mine.csv").write_text("name,a\nAdélie,1\n", encoding)
-    with pytest.raises(pf.InputError, match="not UTF-8"):
-        pf.load(tmp_path / "mine.csv")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
+def test_the_encodings_of_excel(tmp_path, encoding):
+    lines = CLEAN.replace("Q2", "Q²").replace("0.012", "±0.012").splitlines()
+    notes = ["note", "µ’s", "Adélie", "5 €", "Ã"]
+    (tmp_path / "mine.csv").write_text(
+        "\r\n".join(map(",".join, zip(lines, notes, strict=True))), encoding
+    )
+    data = pf.load(tmp_path / "mine.csv")
+    assert_clean(data)
+    assert data["note"].values.tolist() == notes[1:]
+
+
+def test_what_is_not_text_is_refused(tmp_path):
+    assert "is not text" in refusal(tmp_path, "a,b\n1,\0\n")
 
 
 def test_limits(tmp_path, monkeypatch):
     assert "20,000 columns" in refusal(tmp_path, "1," * 20_000 + "1\n")
-    assert "characters a line" in refusal(tmp_path, "a\n" + "1" * 1_000_001)
+    assert "bytes a line" in refusal(tmp_path, "a\n" + "1" * 1_000_001)
     monkeypatch.setattr(sheet, "MAX_CELLS", 31)
     assert "31 cells" in refusal(tmp_path, CLEAN)
     monkeypatch.setattr(text_files, "MAX_TEXT_BYTES", 100)

@@ -1,5 +1,6 @@
 import io
 import re
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ HERA = {"target": "p", "lepton": "positron", "process": "nc"}
 
 def with_error(header, cells="0.1"):
     """Two points, of value 2 and −4, with a statistical error and these columns."""
-    return f"x,q2,F2p,stat,{header}\n0.1,10,2,0.3,{cells}\n0.2,20,-4,0.3,{cells}\n"
+    return f"x,q2,FLp,stat,{header}\n0.1,10,2,0.3,{cells}\n0.2,20,-4,0.3,{cells}\n"
 
 
 @pytest.mark.parametrize(
@@ -151,11 +152,14 @@ def test_named_systematics_are_sources_and_their_total_is_not(tmp_path):
     [
         "# All errors are in percent\nx,q2,F2p,stat\n0.1,10,2,5\n",
         ",,,errors (%)\nx,q2,F2p,stat\n0.1,10,2,5\n",
+        "# All errors are in percent\nx,q2,F2p,stat,norm %\n0.1,10,2,5,2\n",
+        "# stat and norm are relative\nx,q2,F2p,stat,norm %\n0.1,10,2,5,2\n",
         "x q2 F2p stat\n# - GeV2 - %\n0.1 10 2 5\n",
     ],
 )
 def test_percent_that_only_a_note_states_is_not_lost(tmp_path, text):
-    assert "speaks of percent" in refusal(tmp_path, text, normalisation=2)
+    assert "speaks of percent" in refusal(tmp_path, text)
+    assert load_text(tmp_path, text, errors_in="percent")["uncorrelated_add"] == 0.1
     assert load_text(tmp_path, text, columns={"stat": "stat %"})["uncorrelated_add"] == 0.1
     assert load_text(tmp_path, text, columns={"stat": "stat abs"})["uncorrelated_add"] == 5
 
@@ -202,6 +206,11 @@ def test_nameless_tables_with_their_own_identities_stay_apart():
         ("F2", "F2p", "line 4: the target is given both as deuteron and as proton"),
         ("deuteron", "deutron", "line 4: Unknown target 'deutron'. Did you mean 'deuteron'"),
         ("deuteron", "N", "line 4: the target N may be a nucleon"),
+        ("0.621", "-999", "line 3: -999 in column 'F2' stands for a missing number"),
+        ("-0.003", "9999", "line 3: 9999 in column 'sys1' stands for a missing number"),
+        ("0.621", "-1", "line 3: F2 cannot be -1"),
+        ("0.621", "1e30", r"line 3: F2 cannot be 1e\+30"),
+        ("0.012", "1.5%", "line 3: 0.011 in column 'stat' has no %, but other cells there do"),
         ("F2", "xF3", "line 2: the process is not given"),
     ],
 )
@@ -279,3 +288,44 @@ def test_what_an_option_would_supply_is_asked_in_plain_words(tmp_path, header, m
     assert refused.value.missing == missing
     assert refused.value.question.endswith("?")
     assert not re.search("[=_]", refused.value.question)
+
+
+def test_a_note_about_another_error_is_no_obstacle(tmp_path):
+    assert_clean(load_text(tmp_path, "# The normalisation is in percent\n" + CLEAN))
+
+
+def test_a_repeated_row_is_named_with_its_twin(tmp_path):
+    text = CLEAN + CLEAN.splitlines()[2]
+    assert re.search("line 6: this row repeats .*line 3", refusal(tmp_path, text))
+    other_target = text.removesuffix("proton,0.011,1.2,-0.003,2") + "n,0.011,1.2,-0.003,2"
+    assert load_text(tmp_path, other_target).sizes["point"] == 5
+
+
+def test_a_value_below_zero_within_its_error_is_a_measurement(tmp_path):
+    assert load_text(tmp_path, CLEAN.replace("0.621", "-0.02"))["value"][1] == -0.02
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["1,0.3,0.1", "0.3,1,0.2", "0.1,0.2,1"],
+        ["100,0,0", "30,100,0", "10,20,100"],
+        ["4e-4,1e-4,0", "1e-4,4e-4,2e-4", "0,2e-4,5e-4"],
+    ],
+)
+def test_a_matrix_is_not_taken_for_sources(tmp_path, rows):
+    lines = (f"0.{n},10,0.4,0.02,{row}" for n, row in enumerate(rows, 1))
+    text = "\n".join(["x,Q2,F2p,stat,corr_1,corr_2,corr_3", *lines])
+    assert "'corr_1' to 'corr_3' hold a matrix" in refusal(tmp_path, text)
+
+
+@pytest.mark.parametrize("header", ["x,Q2,F2p,stat,note", "a,b,c,d,note"])
+def test_one_long_label_does_not_widen_the_others(tmp_path, header):
+    rows = [f"0.1,{n + 1},0.4,0.01,{'x' * (1 if n else 50_000)}" for n in range(2_000)]
+    load_text(tmp_path, CLEAN)
+    tracemalloc.start()
+    data = load_text(tmp_path, "\n".join([header, *rows]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6  # Padded, the labels alone take 400 MB.
+    assert len(data["note"].values[0]) == 50_000

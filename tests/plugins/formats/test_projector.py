@@ -53,14 +53,30 @@ def test_quotes_and_a_trailing_tab(tmp_path):
     assert {name: table[name].item() for name in pf.labels(table)} == {"a": 'p "q"', "b": 0.5}
 
 
-def test_a_bad_cell_is_named(tmp_path):
-    with pytest.raises(pf.InputError, match="line 2: '3,5' is not a finite number"):
-        pf.load(pair(tmp_path, "1\t2\n3,5\t4\n", "p\nq\n"))
+@pytest.mark.parametrize("first", ["#DIV/0!\t2", "a\tb"])
+def test_a_bad_cell_is_named(tmp_path, first):
+    with pytest.raises(pf.InputError, match="line 1: column '1' must hold a number"):
+        pf.load(pair(tmp_path, f"{first}\n3.5\t4\n", "p\nq\n"))
+
+
+def test_decimal_commas(tmp_path):
+    table = pf.load(pair(tmp_path, "1,5\t2\n3,25\t-4,5\n", "a\tb\np\t0,5\nq\t1,5\n"))
+    assert table["features"].values.tolist() == [[1.5, 2], [3.25, -4.5]]
+    assert (table["a"].values.tolist(), table["b"].values.tolist()) == (["p", "q"], [0.5, 1.5])
+
+
+def test_labels_cannot_run_as_formulas(tmp_path):
+    notes = ["=1+1", "@A1", "-2+3"]
+    path = pf.save(made_up(note=notes, x=[-1.5, 0, 1]), tmp_path / "pair", format="projector")
+    assert (path / "metadata.tsv").read_text().splitlines()[1] == "a:1\t'=1+1\t-1.5"
+    assert pf.load(path)["note"].values.tolist() == notes
 
 
 def test_only_a_clear_pair_is_claimed(tmp_path):
-    vectors = pair(tmp_path, "a\tb\n1\t2\n", "p\n")
-    assert not ProjectorReader.recognises(vectors)
+    (tmp_path / "mine.tsv").write_text("a\tb\n1\t2\n")
+    (tmp_path / "mine_metadata.tsv").write_text("Notes\n")
+    assert not ProjectorReader.recognises(tmp_path / "mine.tsv")
+    vectors = pair(tmp_path, "", "p\n")
     vectors.write_text("1\t2\n")
     assert ProjectorReader.recognises(vectors)
     assert not ProjectorReader.recognises(tmp_path / "meta.tsv")

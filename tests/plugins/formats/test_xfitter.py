@@ -42,6 +42,74 @@ def test_every_kind_of_column(tmp_path):
     assert (data["lepton"][0], data["observable"][0]) == ("e-", "sigma_r")
 
 
+@pytest.mark.parametrize(("pair", "shift"), [("2 1", 0.5), ("-2 -2", 0), ("-1 3", -2)])
+def test_two_sides_give_half_their_difference(tmp_path, pair, shift):
+    data = load_text(tmp_path, MADE_UP.replace("1 -3", pair), "mine.dat")
+    np.testing.assert_allclose(data["correlated"][:, 2], data["value"] * shift / 100)
+
+
+def test_force_additive(tmp_path):
+    data = load_text(tmp_path, MADE_UP.replace("NData", "ForceAdditive = True\nNData"), "mine.dat")
+    assert not data["multiplicative"].any()
+    np.testing.assert_allclose(data["uncorrelated_add"], np.hypot([0.02, 0.01], [0.04, 0.02]))
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("flav=b", {"observable": "sigma_r_bottom"}),
+        ("flav=c:type=F2", {"observable": "F2_charm"}),
+        ("A1=2:Z1=1:ratio=0", {"target": "deuteron"}),
+        ("A1=56:Z1=26", {"target": "nucleus", "A": 56, "Z": 26}),
+        ("theoryunit=1000", {"value": 0.002, "uncorrelated_add": 2e-5}),
+    ],
+)
+def test_settings_are_honoured(tmp_path, new, expected):
+    point = load_text(tmp_path, MADE_UP.replace("flav=incl", new), "mine.dat").isel(point=0)
+    assert {name: point[name].item() for name in expected} == pytest.approx(expected)
+
+
+def real(outside_data, name):
+    """The measurements, and the file's rows by NumPy."""
+    path = outside_data / "xfitter" / name
+    rows = path.read_text().rpartition("&E")[2].splitlines()[1:]
+    return pf.load(path), np.loadtxt(rows, comments="*")
+
+
+def test_negative_uncorrelated_errors_add_in_quadrature(outside_data):
+    data, rows = real(outside_data, "H1ZEUS_CC_e+p_HERA1.0.dat")
+    expected = rows[:, 3] * np.linalg.norm(rows[:, 5:116], axis=1) / 100
+    np.testing.assert_allclose(data["uncorrelated_mult"], expected)
+    assert (data["observable"][0], data["lepton"][0]) == ("dsigma_dxdq2", "e+")
+
+
+def test_y_counts_before_a_nominal_energy(outside_data):
+    data, rows = real(outside_data, "H1_LowEp_460_575.dat")
+    np.testing.assert_allclose(data["y"], rows[:, 2])
+    np.testing.assert_allclose(data["uncorrelated_add"], rows[:, 4])
+    np.testing.assert_allclose(data["correlated"], rows[:, 7:] * rows[:, [3]] / 100)
+
+
+def test_a_short_percent_list_goes_on(outside_data):
+    data, rows = real(outside_data, "BCDMS_F2p.100gev.dat")
+    shifts = data["correlated"].sel(source="xfitter:bcdms_sh")
+    np.testing.assert_allclose(shifts, rows[:, 3] * rows[:, 16] / 100)
+    assert (data["observable"][0], data["lepton"][0]) == ("sigma_r", "mu-")
+
+
+def test_charm(outside_data):
+    data, rows = real(outside_data, "H1ZEUS_Charm_combined.dat")
+    assert set(data["observable"].values) == {"sigma_r_charm"}
+    # The file's total leaves out the two procedural errors.
+    total = pf.total_error(data.isel(source=slice(42)))
+    np.testing.assert_allclose(100 * total / data["value"], rows[:, 6], 1e-3)
+
+
+def test_a_nuclear_ratio_is_refused(outside_data):
+    with pytest.raises(pf.InputError, match="'ratio' is 1"):
+        pf.load(outside_data / "xfitter" / "NMC-96_Pb-C-DIS_1996.dat")
+
+
 def test_the_older_header(tmp_path):
     older = "CInfo = 'sqrt(S)', 'reduced', 'e charge'\nDataInfo = 318., 0., 1.\n!"
     data = load_text(tmp_path, MADE_UP.replace("TermInfo", older), "mine.dat")
@@ -56,7 +124,13 @@ def test_the_older_header(tmp_path):
         ("0.5 ", "nan ", "line 22: column 'Sigma (column 5)' must hold a number"),
         ("300 0.03", "300 3", "line 22: x must lie"),
         ("epolarity=0", "epolarity=0.3", "polarised"),
-        ("flav=incl", "flav=c", "tagged flavours"),
+        ("sigred:flav=incl", "signonred:flav=c", "flav=c is predicted only"),
+        ("flav=incl", "ht=1", "cannot honour the setting 'ht'"),
+        ("NData", "CInfo = 'pernucleus'\nDataInfo = 1.\nNData", "'pernucleus' is 1."),
+        ("NData", "TheoryInfoFile = 'k.dat'\nNData", "the field theoryinfofile"),
+        ("NData", "TermSource = 'APPLgrid'\nNData", "TermSource 'APPLgrid'"),
+        ('"beam-"', '"other"', "'beam' has only one of its two sides"),
+        ('"beam-"', '"lumi"', "two columns give the source 'lumi'"),
         ("TheorExpr = 'R'", "TheorExpr = '2*R'", "one plain term"),
         ("NC e+-p", "pp jets", "'pp jets'"),
         ("calo:A", "calo:O", "a treatment that pdfframe does not have"),

@@ -1,0 +1,116 @@
+"""The tables of a HEPData record: one file, a folder or an archive."""
+
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+import pdfframe as pf
+
+from ..text import decode, first_lines, read_text
+from .table import Table, from_csv, from_yaml, yaml_documents
+
+MAX_RECORD_BYTES = 200_000_000
+ARCHIVE = re.compile(r"\.(zip|tgz|tar|tar\.gz)$", re.IGNORECASE)
+_SUBMISSION = "submission.yaml"
+_SUFFIXES = (".csv", ".yaml", ".yml")
+_SIGNATURE = re.compile(
+    r"""["']?\s*(#: (table_doi|name|data_file):|(in)?dependent_variables\b)""", re.IGNORECASE
+)
+_DAMAGE = (OSError, EOFError, RuntimeError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+
+
+def is_record(path: Path) -> bool:
+    if path.is_file() and not ARCHIVE.search(path.name):
+        signed = path.suffix.lower() in _SUFFIXES and _is_table(first_lines(path))
+        return signed or path.name == _SUBMISSION
+    if path.name.startswith("HEPData-") or (path / _SUBMISSION).is_file():
+        return True
+    try:
+        return any(
+            name.name == _SUBMISSION or _is_table(decode(read(50_000)).splitlines())
+            for name, read in islice(_members(path), 30)
+            if name.suffix.lower() in _SUFFIXES
+        )
+    except (pf.InputError, *_DAMAGE):
+        return False
+
+
+def _is_table(lines: list[str]) -> bool:
+    return any(map(_SIGNATURE.match, lines))
+
+
+def _members(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[int], bytes]]]:
+    """The name of each file, and what reads so many bytes of it. Nothing is unpacked to disk."""
+    if path.is_dir():
+        for file in filter(Path.is_file, path.iterdir()):
+            yield PurePosixPath(file.name), partial(_start, file)
+    elif path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as folder:
+            for name in folder.namelist():
+                yield PurePosixPath(name), folder.open(name).read
+    else:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                if member.offset_data + member.size > MAX_RECORD_BYTES:
+                    raise _too_large(path)
+                if member.isfile() and (content := archive.extractfile(member)):
+                    yield PurePosixPath(member.name), content.read
+
+
+def _start(file: Path, size: int) -> bytes:
+    with file.open("rb") as content:
+        return content.read(min(size, file.stat().st_size))
+
+
+def _too_large(path: Path) -> pf.InputError:
+    return pf.InputError(f"{path} is past the limit of {MAX_RECORD_BYTES:,} bytes unpacked.")
+
+
+def read_record(path: Path) -> list[Table]:
+    """The tables in their order. A YAML table alone takes its fields from submission.yaml."""
+    path = path.parent if path.name == _SUBMISSION else path
+    if path.is_file() and not ARCHIVE.search(path.name):
+        texts = {path.name: read_text(path)}
+        if path.suffix.lower() != ".csv" and path.with_name(_SUBMISSION).is_file():
+            texts[_SUBMISSION] = read_text(path.with_name(_SUBMISSION))
+        return _tables(path.parent, texts, whole=False)
+    texts, left = {}, MAX_RECORD_BYTES
+    try:
+        for name, read in _members(path):
+            if name.suffix.lower() in _SUFFIXES and not name.name.startswith("."):
+                if name.name in texts:
+                    raise pf.InputError(f"{path} holds {name.name} twice. Load one record.")
+                content = read(left + 1)
+                if (left := left - len(content)) < 0:
+                    raise _too_large(path)
+                texts[name.name] = decode(content)
+    except _DAMAGE as error:
+        raise pf.InputError(f"{path} is cut off or cannot be read: {error}") from None
+    return _tables(path, texts, whole=True)
+
+
+def _tables(folder: Path, texts: dict[str, str], whole: bool) -> list[Table]:
+    listed = yaml_documents(texts.get(_SUBMISSION, ""), str(folder / _SUBMISSION))
+    entries = {
+        entry["data_file"]: entry for entry in listed if isinstance(entry.get("data_file"), str)
+    }
+    for name in entries.keys() - texts.keys() if whole else ():
+        raise pf.InputError(f"{folder}: {_SUBMISSION} lists {name}, which is not there.")
+    names = sorted(texts, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(9), name))
+    tables = []
+    for name in entries if whole and entries else names:
+        origin, stem, text = str(folder / name), Path(name).stem, texts[name]
+        if whole and not entries and not _is_table(text.splitlines()):
+            continue
+        if name.lower().endswith(".csv"):
+            tables.append(from_csv(text, origin, stem))
+            continue
+        for content in yaml_documents(text, origin):
+            if content.keys() & {"dependent_variables", "independent_variables"} or name in entries:
+                tables.append(from_yaml(entries.get(name, {}) | content, origin, stem))
+    return tables

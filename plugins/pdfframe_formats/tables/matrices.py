@@ -1,0 +1,161 @@
+"""Covariance and correlation matrices, which take the place of the errors that they cover."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import pdfframe as pf
+
+from ..questions import ask
+from ..sheets.sheet import Sheet
+from .errors import Error, in_quadrature, refuse_totals
+from .tabular import read_sheet
+
+_STAT, _SYS = ("stat",), ("sys", "uncorrelated", "correlated")
+#: The kinds of error that a matrix may stand for.
+COVERS = {
+    "stat": _STAT,
+    "sys": _SYS,
+    "uncor": ("uncorrelated",),
+    "stat+uncor": (*_STAT, "uncorrelated", "error"),
+    "stat+sys": (*_STAT, *_SYS, "error", "total"),
+    "all": (*_STAT, *_SYS, "error", "total", "norm"),
+    "other": (),
+}
+MAX_MATRIX_ROWS = 10_000
+
+
+@dataclass
+class Matrix:
+    origin: str
+    values: pf.Array
+    is_correlation: bool
+    #: The rows of the table that it is for.
+    rows: pf.Array
+    #: The keys of `COVERS` that it may be, of which its diagonal picks one; any, if empty.
+    covers: tuple[str, ...] = ()
+
+
+def from_entries(
+    origin: str, size: int, pairs: pf.Array, entries: pf.Array, diagonal: float
+) -> pf.Array:
+    """A matrix from its entries at pairs of indices. One triangle is enough."""
+    if size > MAX_MATRIX_ROWS:
+        raise pf.InputError(f"{origin} is past the limit of {MAX_MATRIX_ROWS:,} rows.")
+    values = diagonal * np.eye(size)
+    values[*pairs.T] = entries
+    if (values[*pairs.T] != entries).any():
+        raise pf.InputError(f"{origin} gives two different entries for one pair of points.")
+    return np.where(values == 0, values.T, values)
+
+
+def given_matrix(source: Any, is_correlation: bool, table: Sheet) -> Matrix:
+    """The matrix in a file, an array or a DataFrame, in the order of the table's rows."""
+    origin = f"The {'correlation' if is_correlation else 'covariance'} matrix"
+    if isinstance(source, str | os.PathLike):
+        origin, source = os.fspath(source), _read(Path(source).expanduser())
+    try:
+        values = np.array(source, float)
+    except (TypeError, ValueError) as error:
+        raise pf.InputError(f"{origin} must hold only numbers: {error}.") from None
+    if values.shape != (len(table),) * 2:
+        shape = " × ".join(map(str, values.shape))
+        raise pf.InputError(f"{origin} is {shape}, but {table.origin} has {len(table)} points.")
+    if isinstance(source, pd.DataFrame):
+        rows, columns = ([str(name) for name in axis] for axis in source.axes)
+        values = values[:, _order(columns, [rows])]
+        if not isinstance(source.index, pd.RangeIndex):
+            names = {"", "point", "id", "bin", "index", "row"}
+            lists = [table.texts(h).tolist() for h in table.columns if h.casefold() in names]
+            order = _order(rows, lists)
+            values = values[np.ix_(order, order)]
+    return Matrix(origin, values, is_correlation, np.arange(len(table)))
+
+
+def _order(labels: list[str], lists: list[list[str]]) -> pf.Array:
+    """Where each name of the first list with these very labels is. Otherwise nothing moves."""
+    for names in lists:
+        if set(names) == set(labels) and len(set(labels)) == len(labels):
+            return np.asarray(pd.Index(labels).get_indexer(names))
+    return np.arange(len(labels))
+
+
+def _read(path: Path) -> Any:
+    if path.suffix.lower() == ".npy":
+        try:
+            return np.load(path, mmap_mode="r", allow_pickle=False)
+        except (OSError, ValueError, EOFError) as error:
+            raise pf.InputError(f"{path} is not a NumPy array of numbers: {error}") from None
+    sheet = read_sheet(path)
+    headers, names = list(sheet.columns), None
+    if len(headers) == len(sheet) + 1 and (not sheet.is_numeric(headers[0]) or not headers[0]):
+        names = sheet.texts(headers.pop(0))
+    return pd.DataFrame({header: sheet.numbers(header) for header in headers}, names)
+
+
+def total_covariance(sheet: Sheet, matrices: list[Matrix], errors: list[Error]) -> pf.Array:
+    """The sum of the matrices. The errors that they cover are set to zero on their rows."""
+    if len(sheet) > MAX_MATRIX_ROWS:
+        raise pf.InputError(f"{sheet.origin}: a matrix is for at most {MAX_MATRIX_ROWS:,} points.")
+    refuse_totals(sheet, errors)
+    total = np.zeros((len(sheet),) * 2)
+    present = [[error for error in errors if error.shifts[m.rows].any()] for m in matrices]
+    covered = [_covered(m, some, len(sheet)) for m, some in zip(matrices, present, strict=True)]
+    for matrix, parts in zip(matrices, covered, strict=True):
+        values, sizes = matrix.values, in_quadrature(parts, len(sheet))[matrix.rows]
+        if (parts or matrix.is_correlation) and not sizes.any():
+            raise pf.InputError(
+                f"{matrix.origin}: the table lacks the errors that this matrix is for, or another "
+                "matrix is for them too."
+            )
+        if matrix.is_correlation:
+            values = _unit_diagonal(matrix) * np.outer(sizes, sizes)
+        total[np.ix_(matrix.rows, matrix.rows)] += values
+        for error in parts:
+            error.shifts = np.where(np.isin(np.arange(len(sheet)), matrix.rows), 0, error.shifts)
+    return total
+
+
+def _covered(matrix: Matrix, errors: list[Error], size: int) -> list[Error]:
+    """The errors that the matrix stands for, as it says or as its diagonal shows."""
+    choices = {
+        name: [error for error in errors if error.column.kind in COVERS[name]]
+        for name in matrix.covers or COVERS
+    }
+    if len(choices) == 1 or not errors:
+        return next(iter(choices.values()))
+    if matrix.is_correlation and len(errors) == 1:
+        return errors
+    if not matrix.is_correlation:
+        own = np.sqrt(abs(matrix.values.diagonal()))
+        misfit = {
+            name: abs(in_quadrature(parts, size)[matrix.rows] - own)
+            for name, parts in choices.items()
+        }
+        best = min(misfit, key=lambda name: misfit[name].sum())
+        if (misfit[best] <= 0.05 * own).all():
+            return choices[best]
+    if matrix.covers:
+        return choices[matrix.covers[0]]
+    headers = ", ".join(repr(error.header) for error in errors[:6])
+    raise ask(
+        f"{matrix.origin}: which of the table's errors ({headers}) does it stand for? Set "
+        f"matrix_covers= to one of {', '.join(COVERS)}. With other, it is added to them.",
+        f"Which of the table's errors ({headers}) does the matrix stand for?",
+        "matrix_covers",
+    )
+
+
+def _unit_diagonal(matrix: Matrix) -> pf.Array:
+    diagonal = matrix.values.diagonal()
+    values = matrix.values / (100 if np.allclose(diagonal, 100, 1e-3) else 1)
+    if not (np.allclose(values.diagonal(), 1, 1e-3) and (abs(values) <= 1.001).all()):
+        raise pf.InputError(
+            f"{matrix.origin}: correlations lie between -1 and 1, with 1 on the diagonal (or all "
+            "in percent), and these do not."
+        )
+    return values

@@ -1,0 +1,91 @@
+"""xFitter's files of correlations and covariances, as its prep_corr.f reads them."""
+
+from pathlib import Path
+
+import numpy as np
+
+import pdfframe as pf
+
+from ..sheets.sheet import MAX_COLUMNS, Sheet
+from ..tables.matrices import Matrix, from_entries
+from ..text import first_lines
+from .namelist import Namelist, opens
+
+#: Whether each MatrixType holds correlations, and the errors that it stands for.
+_TYPES = {
+    "statistical correlations": (True, "stat"),
+    "systematic correlations": (True, "uncor"),
+    "full correlation matrix": (True, "stat+uncor"),
+    "systematic covariance matrix": (False, "uncor"),
+    "full covariance matrix": (False, "stat+uncor"),
+    "covariance matrix": (False, "other"),
+}
+
+
+def is_matrix_file(path: Path) -> bool:
+    return any(opens("StatCorr", line) for line in first_lines(path))
+
+
+def files_beside(path: Path, name: str) -> list[Path]:
+    """The .corr files in the folder of a data file that name its set."""
+    files = filter(is_matrix_file, sorted(path.parent.glob("*.corr")))
+    return [file for file in files if name in _names(Namelist(file, "StatCorr"))]
+
+
+def _names(header: Namelist) -> set[str]:
+    return {header.first("Name1"), header.first("Name2")}
+
+
+def read_matrix(path: Path, name: str, bins: Sheet, used: pf.Array, unit: float) -> Matrix:
+    """The matrix for the `used` rows of the set `name`, whose points have these `bins`."""
+    header = Namelist(path, "StatCorr")
+    if _names(header) != {name}:
+        raise header.refusal(
+            f"Name1 and Name2 must both be {name!r}. A matrix between two sets cannot be used; "
+            "covariance= lists the files to use."
+        )
+    kind = header.required("MatrixType")[0]
+    if kind.lower() not in _TYPES:
+        raise header.refusal(str(pf.unknown("MatrixType", kind, _TYPES)))
+    is_correlation, covers = _TYPES[kind.lower()]
+    ids = [header.required(f"IdColumns{n}")[: header.count(f"NIdColumns{n}")] for n in (1, 2)]
+    *keys, entries = _entries(header, len(ids[0]), len(ids[1]))
+    pairs = np.transpose([_find(header, bins, *side) for side in zip(ids, keys, strict=True)])
+    values = from_entries(str(path), len(bins), pairs, entries, float(is_correlation))
+    kept = np.intersect1d(pairs, used)  # Points without entries keep their own errors.
+    rows = np.searchsorted(used, kept)
+    values = values[np.ix_(kept, kept)] * (1 if is_correlation else unit**2)
+    return Matrix(str(path), values, is_correlation, rows, (covers,))
+
+
+def _entries(header: Namelist, first: int, second: int) -> tuple[pf.Array, pf.Array, pf.Array]:
+    """For each entry: the bins of one point, those of the other, and its value."""
+
+    def numbers(count: int, counted_by: str, width: int) -> pf.Array:
+        names = [str(column + 1) for column in range(min(width, MAX_COLUMNS + 1))]
+        sheet = header.rows(count, counted_by, names)
+        return np.column_stack([sheet.numbers(name) for name in names])
+
+    if any(header.logicals("MatrixFormatIsTable")):
+        down, across = header.count("NBins1"), header.count("NBins2")
+        table = numbers(down + second, "NBins1 + NIdColumns2", across + first)
+        left, top = table[second:, :first], table[:second, first:].T
+        return left.repeat(across, 0), np.tile(top, (down, 1)), table[second:, first:].ravel()
+    if header.first("NCorr") in ("", "0"):
+        count = header.count("NBins1") * header.count("NBins2")
+    else:
+        count = header.count("NCorr")
+    table = numbers(count, "NCorr", first + second + 1)
+    return table[:, :first], table[:, first:-1], table[:, -1]
+
+
+def _find(header: Namelist, bins: Sheet, ids: list[str], keys: pf.Array) -> list[int]:
+    """The row of the one point that has each of these bins."""
+    rows: dict[tuple[float, ...], int] = {}
+    for row, key in enumerate(zip(*map(bins.numbers, bins.find(ids)), strict=True)):
+        rows[key] = -1 if key in rows else row
+    found = [rows.get(tuple(key), -1) for key in keys]
+    if -1 in found:
+        key = keys[found.index(-1)].tolist()
+        raise header.refusal(f"not exactly one point of {bins.origin} has {ids} = {key}.")
+    return found
