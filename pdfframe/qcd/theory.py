@@ -28,6 +28,11 @@ _STENCIL = 5
 _classes: dict[type, int] = {}
 
 
+def _ratio(label: str, scale: str) -> Any:
+    doc = f"{scale}, over its central value."
+    return param.Number(1.0, bounds=(0.25, 4), step=0.25, label=label, doc=doc)
+
+
 class Theory(WithProcessOptions, Plugin):
     """Supplies α_s and the evolution. It also holds the options that it passes on to processes."""
 
@@ -36,7 +41,7 @@ class Theory(WithProcessOptions, Plugin):
     #: Set this to keep the matrices on disk. Edits to the class's folder renew them.
     revision: ClassVar[int | None] = None
     #: Options that only processes read, so that one evolution serves all their values.
-    hard_options: ClassVar[tuple[str, ...]] = ("scheme",)
+    hard_options: ClassVar[tuple[str, ...]] = ("scheme", "mu_r", "mu_f")
 
     order = param.Selector(default="nlo", objects=["lo", "nlo"], doc="Order in α_s.")
     alphas = param.Number(
@@ -50,6 +55,8 @@ class Theory(WithProcessOptions, Plugin):
     scheme = param.Selector(
         objects=["massless"], doc="How the masses of charm and bottom enter predictions."
     )
+    mu_r = _ratio("μ_R / central", "Renormalisation scale of the hard process")
+    mu_f = _ratio("μ_F / central", "Factorisation scale of the hard process")
 
     def evolve(self, q: Array, flavours: Array) -> Arrays:
         """`alphas` (knot) and kernels (knot, node out, node in) from Q0 to each knot.
