@@ -11,7 +11,7 @@ import numpy as np
 import xarray as xr
 
 import pdfframe as pf
-from pdfframe_analyses.observable import Observable
+from pdfframe_analyses.observables.naming import Observable
 
 #: PDFs where DIS measures them, at Q = 10 GeV.
 PROBES = [

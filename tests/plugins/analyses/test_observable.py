@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pdfframe as pf
-from pdfframe_analyses.observable import Observable
+from pdfframe_analyses.observables.naming import Observable
 
 
 @pytest.mark.parametrize(

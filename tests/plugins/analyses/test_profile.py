@@ -3,7 +3,7 @@ import pytest
 
 import pdfframe as pf
 from lhapdf_sets import assert_agrees
-from pdfframe_analyses.profile_update import new_directions
+from pdfframe_analyses.impact.update import new_directions
 from sensitivity_sets import ERROR_TYPES, dense_covariance, linear_set
 
 FLAVOURS, X = ["g", "u", "d", "ubar", "s"], [1e-3, 0.01, 0.1, 0.3, 0.6]

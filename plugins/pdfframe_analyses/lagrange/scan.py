@@ -8,9 +8,9 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe.toolkit import Tolerance
 
-from .lagrange_path import Linearised, Pull
-from .lagrange_scan import Scanning
-from .observable import NamesObservable, Observable
+from ..observables.naming import NamesObservable, Observable
+from .path import Linearised, Pull
+from .pulling import Scanning
 
 #: A moment that varies by less than this part of itself does so only by the grid's rounding.
 _SUM_RULE = 1e-4

@@ -10,9 +10,9 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from .observable import NamesObservable, Observable
-from .sensitivity_flavours import check_scale, flavour_values, level_of, varies_with_x
-from .sensitivity_measures import correlation_and_sensitivity, ranking
+from ..observables.naming import NamesObservable, Observable
+from ..observables.sets import check_scale, flavour_values, level_of, varies_with_x
+from .measures import correlation_and_sensitivity, ranking
 
 _VALUES_AT_ONCE = 2_000_000
 

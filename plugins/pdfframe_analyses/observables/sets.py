@@ -10,8 +10,8 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from .moments_integral import parton_weights
-from .observable import STRUCTURE_FUNCTIONS, Observable
+from .mellin import parton_weights
+from .naming import STRUCTURE_FUNCTIONS, Observable
 
 
 def varies_with_x(named: Observable, parameters: list[str]) -> bool:

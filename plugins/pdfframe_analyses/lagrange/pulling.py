@@ -11,9 +11,9 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe.toolkit import Tolerance
 
-from .executor import workers
-from .lagrange_path import DeeperMinimum, Linearised, Paths, Point, Pull
-from .refitting import Refitting
+from ..executor import workers
+from ..refitting import Refitting
+from .path import DeeperMinimum, Linearised, Paths, Point, Pull
 
 _RESTARTS = 4
 SIDES = (-1, 1)

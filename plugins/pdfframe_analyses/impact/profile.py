@@ -11,8 +11,8 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from .profile_update import best_shift, centre_of, new_directions, updated_members
-from .sensitivity_flavours import has_pdfs_with_errors
+from ..observables.sets import has_pdfs_with_errors
+from .update import best_shift, centre_of, new_directions, updated_members
 
 #: These describe the old set, or the fit behind it, and would be untrue of the new one.
 _NOT_INHERITED = ("citation", "licence", "setup", "fitter", "covariance")

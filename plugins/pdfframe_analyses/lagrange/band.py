@@ -10,10 +10,10 @@ import pdfframe as pf
 from pdfframe import Array
 from pdfframe.toolkit import Tolerance
 
-from .executor import workers
-from .lagrange_path import Linearised, Paths, Point, Pull
-from .lagrange_scan import SIDES, Pulling, at_points, rises, status_of
-from .observable import X_RANGE, Observable
+from ..executor import workers
+from ..observables.naming import X_RANGE, Observable
+from .path import Linearised, Paths, Point, Pull
+from .pulling import SIDES, Pulling, at_points, rises, status_of
 from .shifted_data import DataShift
 
 _DIMS = ("flavour", "x")

@@ -8,8 +8,8 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .executor import workers
-from .refitting import FitterFactory, Refitting, minimise
+from ..executor import workers
+from ..refitting import FitterFactory, Refitting, minimise
 
 #: Replicas that fail are the extreme ones, so leaving out more would narrow the errors.
 _MOST_FAILED = 0.02

@@ -16,8 +16,8 @@ import pdfframe as pf
 from pdfframe import Array
 from pdfframe.toolkit import Tolerance
 
-from .lagrange_path import Linearised, Pull
-from .lagrange_scan import Scanning
+from .path import Linearised, Pull
+from .pulling import Scanning
 
 
 @dataclass(frozen=True)

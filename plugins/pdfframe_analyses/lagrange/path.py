@@ -13,8 +13,8 @@ import pdfframe as pf
 from pdfframe import Array
 from pdfframe.toolkit import Tolerance
 
-from .observable import Quantity
-from .refitting import FitterFactory, minimise
+from ..observables.naming import Quantity
+from ..refitting import FitterFactory, minimise
 
 _SLACK = 0.2  # the width of the residual that holds the observable, in standard deviations
 _ACCURACY = 0.01  # of an error

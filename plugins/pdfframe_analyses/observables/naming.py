@@ -15,7 +15,7 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from .moments_integral import SUMS, diverges, member_moments, parton_weights
+from .mellin import SUMS, diverges, member_moments, parton_weights
 
 #: Maps all of a model's parameters (candidate, parameter) to a number for each candidate.
 Quantity = Callable[[Array], Array]

@@ -9,9 +9,9 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from .observable import Observable
-from .sensitivity_flavours import check_scale, flavour_values, has_pdfs_with_errors, level_of
-from .sensitivity_measures import unit_gradient
+from ..observables.naming import Observable
+from ..observables.sets import check_scale, flavour_values, has_pdfs_with_errors, level_of
+from .measures import unit_gradient
 
 _VALUES_AT_ONCE = 2_000_000
 

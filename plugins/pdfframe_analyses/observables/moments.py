@@ -6,7 +6,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .moments_integral import member_moments
+from .mellin import member_moments
 
 
 class Moments(pf.Analysis):

@@ -1,0 +1,1 @@
+"""What new measurements would do to the PDFs."""

@@ -1,0 +1,1 @@
+"""Lagrange-multiplier scans: of one observable, of a band, and by shifted data."""

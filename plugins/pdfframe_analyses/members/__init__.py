@@ -1,0 +1,1 @@
+"""Other members for the same errors: replicas, Hessian sets and compressed sets."""

@@ -1,0 +1,1 @@
+"""Numbers that depend on the PDFs: named quantities, moments and luminosities."""

@@ -1,0 +1,1 @@
+"""Which points and experiments constrain what."""
