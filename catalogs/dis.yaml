@@ -94,13 +94,13 @@ datasets:
     options: {variant: legacy}
 
   bcdms:
-    description: BCDMS F2 of the proton and deuteron
+    description: BCDMS reduced cross section of the proton and deuteron
     kind: measurements
     citation: BCDMS, Phys. Lett. B 223 (1989) 485 and 237 (1990) 592
     licence: GPL-3.0-or-later (nnpdf-data)
     combine: [bcdms-p, bcdms-d]
   bcdms-p:
-    description: BCDMS F2 of the proton
+    description: BCDMS reduced cross section of the proton
     kind: measurements
     citation: BCDMS, Phys. Lett. B 223 (1989) 485 and 237 (1990) 592
     licence: GPL-3.0-or-later (nnpdf-data)
@@ -108,7 +108,7 @@ datasets:
     installed: BCDMS_NC_NOTFIXED_P_EM-F2
     options: {variant: legacy}
   bcdms-d:
-    description: BCDMS F2 of the deuteron
+    description: BCDMS reduced cross section of the deuteron
     kind: measurements
     citation: BCDMS, Phys. Lett. B 223 (1989) 485 and 237 (1990) 592
     licence: GPL-3.0-or-later (nnpdf-data)
@@ -138,3 +138,43 @@ datasets:
     reader: nnpdf
     installed: NMC_NC_NOTFIXED_P_EM-SIGMARED
     options: {variant: legacy}
+
+  hera-charm:
+    description: Combined H1 and ZEUS reduced cross section for charm
+    kind: measurements
+    citation: H1 and ZEUS, arXiv:1804.01019
+    licence: GPL-3.0-or-later (nnpdf-data)
+    reader: nnpdf
+    installed: HERA_NC_318GEV_EAVG_CHARM-SIGMARED
+    options: {variant: legacy}
+  hera-bottom:
+    description: Combined H1 and ZEUS reduced cross section for beauty
+    kind: measurements
+    citation: H1 and ZEUS, arXiv:1804.01019
+    licence: GPL-3.0-or-later (nnpdf-data)
+    reader: nnpdf
+    installed: HERA_NC_318GEV_EAVG_BOTTOM-SIGMARED
+    options: {variant: legacy}
+
+  chorus:
+    description: CHORUS cross sections on lead, with nuclear uncertainties
+    kind: measurements
+    citation: CHORUS, Phys. Lett. B 632 (2006) 65
+    licence: GPL-3.0-or-later (nnpdf-data)
+    combine: [chorus-nu, chorus-nubar]
+  chorus-nu:
+    description: CHORUS neutrino cross section on lead
+    kind: measurements
+    citation: CHORUS, Phys. Lett. B 632 (2006) 65
+    licence: GPL-3.0-or-later (nnpdf-data)
+    reader: nnpdf
+    installed: CHORUS_CC_NOTFIXED_PB_NU-SIGMARED
+    options: {variant: legacy_dw}
+  chorus-nubar:
+    description: CHORUS antineutrino cross section on lead
+    kind: measurements
+    citation: CHORUS, Phys. Lett. B 632 (2006) 65
+    licence: GPL-3.0-or-later (nnpdf-data)
+    reader: nnpdf
+    installed: CHORUS_CC_NOTFIXED_PB_NB-SIGMARED
+    options: {variant: legacy_dw}

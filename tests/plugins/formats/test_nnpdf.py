@@ -4,13 +4,13 @@ import pytest
 import yaml
 
 import pdfframe as pf
-from pdfframe_formats import nnpdf
+from pdfframe_formats.nnpdf import commondata, dis
 
 CUTS = {"q2_min": 3.5, "w2_min": 12.5}
 
 
 def test_the_counts_after_the_usual_cuts(world, hera):
-    assert dict(pf.cut(world, **CUTS).sizes) == {"point": 2136, "source": 206}
+    assert dict(pf.cut(world, **CUTS).sizes) == {"point": 2137, "source": 206}
     assert dict(pf.cut(hera, **CUTS).sizes) == {"point": 1145, "source": 169}
 
 
@@ -30,8 +30,8 @@ def test_the_covariance_is_that_of_the_files_read_plainly():
     names = ["BCDMS_NC_NOTFIXED_P_EM-F2", "BCDMS_NC_NOTFIXED_D_EM-F2"]
     shifts, own = [], []
     for name in names:
-        folder = nnpdf._root() / name.rpartition("_")[0]
-        (listed,) = nnpdf._observables(folder.name)[name]["variants"]["legacy"][
+        folder = commondata.root() / name.rpartition("_")[0]
+        (listed,) = commondata.observables(folder.name)[name]["variants"]["legacy"][
             "data_uncertainties"
         ]
         content = yaml.safe_load((folder / listed).read_text())
@@ -49,10 +49,10 @@ def test_the_covariance_is_that_of_the_files_read_plainly():
 
 
 def test_every_name_and_variant_loads_with_its_stated_size():
-    names = nnpdf.NnpdfReader.names()
+    names = [name for name in dis.names() if "CHORUS" not in name]
     assert len(names) >= 19
     for name in names:
-        listed = nnpdf._observables(name.rpartition("_")[0])[name]
+        listed = commondata.observables(name.rpartition("_")[0])[name]
         for variant in "", *listed.get("variants", ()):
             data = pf.load(name, variant=variant)
             assert data.sizes["point"] == int(listed["ndata"]), name
@@ -64,6 +64,9 @@ def test_every_name_and_variant_loads_with_its_stated_size():
     ("name", "described"),
     [
         ("nmc-ratio", "NMC EM F2d/F2p deuteron mu+"),
+        ("bcdms-p", "BCDMS EM sigma_r proton mu+"),
+        ("chorus-nubar", "CHORUS CC dsigma_dxdy nucleus nubar"),
+        ("hera-charm", "HERA NC sigma_r_charm proton "),
         ("nmc-p", "NMC NC sigma_r proton mu+"),
         ("slac-d", "SLAC EM F2 deuteron e-"),
         ("hera-cc-em", "HERA CC sigma_r proton e-"),
@@ -76,9 +79,35 @@ def test_what_each_set_measures(name, described):
     assert " ".join(first[label].item() for label in labels) == described
 
 
-def test_charm_is_not_fitted_as_if_it_were_inclusive():
-    with pytest.raises(pf.InputError, match="sigma_r_charm"):
-        pf.predict(pf.load("HERA_NC_318GEV_EAVG_CHARM-SIGMARED"))
+def test_bcdms_averages_are_the_tables_of_hepdata(outside_data):
+    name, folder = "BCDMS_NC_NOTFIXED_P_EM-F2-HEPDATA", outside_data / "hepdata" / "bcdms-proton"
+    for variant, table, observable in ("", "Table13", "F2"), ("rzero", "Table2", "F2(R=0)"):
+        data = pf.load(name, variant=variant)
+        lines = (folder / f"{table}.csv").read_text().splitlines()
+        values = [float(line.split(",")[1]) for line in lines if line[:1].isdigit()]
+        np.testing.assert_allclose(data["value"][: len(values)], values)
+        np.testing.assert_allclose(
+            data["correlated"].sel(source=f"{name}:norm"), 0.03 * data["value"]
+        )
+        assert set(data["observable"].values) == {observable}
+    with pytest.raises(pf.InputError, match=r"F2\(R=0\)"):
+        pf.predict(data)
+
+
+def test_the_nuclear_modes_give_the_chi2_of_the_replicas():
+    compact = pf.load("chorus")
+    parts = [
+        commondata.CommonData.named(n, "legacy_dw")
+        for n in dict.fromkeys(compact["dataset"].values)
+    ]
+    whole = pf.combine([part.measurements() for part in parts])
+    assert compact.sizes["source"] < whole.sizes["source"] / 5
+    difference = pf.Covariance(whole, "experimental").noise(np.random.default_rng(0))
+    chi2 = [
+        (pf.Covariance(d, "experimental").residuals(difference) ** 2).sum()
+        for d in (whole, compact)
+    ]
+    assert chi2[1] == pytest.approx(chi2[0], abs=0.2)
 
 
 def test_loading_reports_each_set():
@@ -98,8 +127,8 @@ def test_mistyped_names_get_suggestions():
 def test_errors_in_another_order_are_refused(tmp_path):
     head = "definitions: {a: {}, b: {}}\nbins:\n- a: 1\n  b: -2e-3\n"
     (file := tmp_path / "errors.yaml").write_text(head + "- a: 3\n  b: 4\n")
-    assert nnpdf._errors(file)[1].tolist() == [[1, -2e-3], [3, 4]]
+    assert commondata.errors(file)[1].tolist() == [[1, -2e-3], [3, 4]]
     for rest in "- b: 4\n  a: 3\n", "- a: 3\n":
         file.write_text(head + rest)
         with pytest.raises(pf.InputError, match="damaged"):
-            nnpdf._errors(file)
+            commondata.errors(file)

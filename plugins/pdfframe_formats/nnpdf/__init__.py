@@ -1,0 +1,1 @@
+"""The measurements in the `nnpdf-data` package."""

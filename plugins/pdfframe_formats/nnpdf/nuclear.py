@@ -1,0 +1,57 @@
+"""The nuclear uncertainties of the variants `legacy_dw`, in far fewer sources.
+
+They come as up to 1,000 replicas, which the lead and iron sets share by name. A rotation of those
+sources leaves the covariance as it is, and after it all but a few are too small to matter.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import pdfframe as pf
+
+from .commondata import CommonData
+
+_SETS = [
+    f"{n}_{beam}-SIGMARED"
+    for n in ("CHORUS_CC_NOTFIXED_PB", "NUTEV_CC_NOTFIXED_FE")
+    for beam in ("NU", "NB")
+]
+_PREFIX, _REPLICAS = "NUCLEAR", 1000
+_NEGLIGIBLE = 0.03  # the shift of all points together, in units of their uncorrelated errors
+
+
+def _replicas(data: CommonData) -> tuple[pf.Array, pf.Array]:
+    """Shifts (point, replica), and the uncorrelated errors."""
+    sources = list(data.sources())
+    shifts = np.zeros((len(sources[0][2]), _REPLICAS))
+    for name, _, values in sources:
+        if name and name.startswith(_PREFIX):
+            shifts[:, int(name.removeprefix(_PREFIX))] = values
+    return shifts, np.sqrt(sum(values**2 for name, _, values in sources if name is None))
+
+
+def _modes() -> pf.Array:
+    """(mode, replica), the same for every set."""
+    sets = [CommonData.named(name, "legacy_dw") for name in _SETS]
+
+    def build() -> dict[str, pf.Array]:
+        shifts = np.vstack([own / sigma[:, None] for own, sigma in map(_replicas, sets)])
+        _, strength, modes = np.linalg.svd(shifts, full_matrices=False)
+        modes = modes[strength > _NEGLIGIBLE]
+        return {"modes": modes * np.sign(modes.sum(axis=1, keepdims=True))}
+
+    return pf.cached("nuclear", [pf.version_of("nnpdf-data")], build)["modes"]
+
+
+def compact_sources(data: CommonData) -> Iterator[tuple[str | None, bool, pf.Array]]:
+    """`data.sources()`, with modes in place of any nuclear replicas."""
+    nuclear = False
+    for source in data.sources():
+        if source[0] and source[0].startswith(_PREFIX) and data.name in _SETS:
+            nuclear = True
+        else:
+            yield source
+    if nuclear:
+        for number, shifts in enumerate(_modes() @ _replicas(data)[0].T, 1):
+            yield f"nuclear mode {number}", False, shifts
