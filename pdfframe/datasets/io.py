@@ -11,6 +11,7 @@ import xarray as xr
 from ..framework.catalog_file import Entry
 from ..framework.errors import InputError, unknown
 from ..framework.files import as_utf8, atomic, expanded
+from ..framework.integrity import sealed
 from ..framework.kinds import check, kind_of
 from ..framework.progress import progress
 from ..framework.provenance import provenance, stamp
@@ -42,7 +43,8 @@ def load(source: Any, /, format: str | None = None, **options: Any) -> xr.Datase
     else:
         reader = _reader(format, source, f"a {type(source).__name__}")
         dataset = reader(**options).convert(source)
-    if provenance(check(dataset)):
+    dataset = sealed(check(dataset))
+    if provenance(dataset):
         return dataset
     given = {**options, "format": format} if format else options
     named = isinstance(source, str | os.PathLike)

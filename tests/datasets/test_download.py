@@ -112,6 +112,13 @@ def test_a_missing_address_gives_its_status(tmp_path, site):
         fetch(entry(tmp_path, f"{site}/absent.bin"))
 
 
+def test_a_server_that_hangs_is_given_up(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(download, "_PATIENCE_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(pf.InputError, match="Time"):
+        fetch(entry(tmp_path, f"http://127.0.0.1:{mute.getsockname()[1]}/data.bin"))
+    assert not list((cache / "a").iterdir())
+
+
 def test_offline_the_advice_works(tmp_path, offline, cache):
     with pytest.raises(pf.InputError, match="PDFFRAME_DATA") as raised:
         fetch(entry(tmp_path, f"{offline}/data.bin"))

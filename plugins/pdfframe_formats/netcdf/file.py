@@ -67,6 +67,7 @@ class NetcdfWriter(pf.Writer):
 
 def _image(data: xr.Dataset, compress: bool) -> memoryview:
     """The file, made in memory: after a failed write to disk, HDF5 crashes the process."""
+    import h5netcdf
     import h5py
 
     encoding: dict[Any, dict[str, Any]] = {name: {} for name in data.variables}
@@ -79,7 +80,8 @@ def _image(data: xr.Dataset, compress: bool) -> memoryview:
             encoding[name].update(zlib=True, complevel=1, shuffle=True, chunksizes=chunks)
     image = io.BytesIO()
     try:
-        data.to_netcdf(image, engine="h5netcdf", encoding=encoding)
+        with h5netcdf.File(image, "w") as target:
+            data.dump_to_store(xr.backends.H5NetCDFStore(target, mode="w"), encoding=encoding)
     except (TypeError, ValueError) as error:
         raise pf.InputError(f"This dataset cannot be written as netCDF: {error}") from None
     with h5py.File(image, "r+") as file:

@@ -30,11 +30,21 @@ def test_lhapdf_finds_the_same_values_and_errors(tmp_path, error_type, types):
 
 
 def test_a_fit_opens_in_lhapdf(world_fit, tmp_path):
-    fit = world_fit.isel(member=slice(7))  # Three directions keep the files small.
+    fit = world_fit
     folder = pf.save(fit, tmp_path / "MyPDF", format="lhapdf")
     grid = pf.pdfs(fit)  # The probes reach past the edges, where only a plain grid extrapolates.
     points = probes(grid, [21, 2, -1, 4, 5])
     assert world_fit.attrs["tolerance"] in assert_agrees(folder, grid, points, 90)["description"]
+    copy = pf.load(folder)
+    assert copy["member"].attrs == fit["member"].attrs
+    for name in "tolerance_rule", "scheme", "mc", "mb":
+        assert copy.attrs[name] == fit.attrs[name]
+
+
+def test_part_of_a_set_is_exported_with_no_uncertainty(tmp_path):
+    part = pf.load(made_up_set(tmp_path, members=5)).isel(member=slice(3))
+    folder = pf.save(part, tmp_path / "Part", format="lhapdf")
+    assert "ErrorType: none" in (folder / "Part.info").read_text("utf-8")
 
 
 def test_a_fit_that_did_not_converge_is_refused(world_fit, tmp_path):

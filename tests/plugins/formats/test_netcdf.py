@@ -1,3 +1,5 @@
+import json
+import lzma
 import os
 import subprocess
 import sys
@@ -15,6 +17,7 @@ from results_of_every_kind import NAMES, result
 from straight_line import BEST, ERRORS, line, line_data, line_fit
 
 STORED = Path(__file__).parents[2] / "stored"
+F2_OF_THE_PROTON = {"process": "NC", "observable": "F2", "target": "proton"}
 
 
 def round_trip(data, folder):
@@ -155,7 +158,7 @@ def test_foreign_files_are_refused(tmp_path, change, message):
         pf.load(tmp_path / "a.nc")
 
 
-# The files in tests/stored hold made-up data in format 1. Never write them anew.
+# The files in tests/stored hold made-up data. Never write them anew.
 def test_a_stored_fit_of_format_1_opens_whole():
     fit = pf.load(STORED / "format-1-fit.nc")
     np.testing.assert_allclose(fit["parameters"], BEST, rtol=1e-5)
@@ -164,6 +167,61 @@ def test_a_stored_fit_of_format_1_opens_whole():
     assert pf.provenance(fit)["using"] == "hessian"
     assert "Δχ² = 1" in pf.summary(fit)
     assert pf.responses(fit).sizes == {"point": 24, "direction": 4}
+
+
+@pytest.fixture(scope="module")
+def old_pdf_fit(tmp_path_factory):
+    """As pdfframe 0.1.0 wrote it. One free parameter and Q0 = 10 GeV keep its grid small."""
+    file = tmp_path_factory.mktemp("stored") / "fit.nc"
+    file.write_bytes(lzma.decompress((STORED / "format-1-pdf-fit.nc.xz").read_bytes()))
+    return file
+
+
+def test_a_stored_pdf_fit_of_format_1_opens_whole(old_pdf_fit):
+    fit = pf.load(old_pdf_fit)
+    with xr.open_dataset(old_pdf_fit) as raw:
+        xr.testing.assert_equal(fit, raw)
+        assert raw.attrs.keys() - fit.attrs.keys() == {"pdfframe_format", "pdfframe_checksum"}
+    assert (fit.attrs["scheme"], fit.attrs["tolerance_rule"]) == ("massless", "fixed")
+    assert fit.attrs["delta_chi2"] == pytest.approx(2.705543454, rel=1e-9)
+    assert pf.provenance(fit)["options"]["theory"]["made_by"]["options"]["scheme"] == "massless"
+    assert json.loads(fit.attrs["setup"])["theory"][1]["scheme"] == "massless"
+    assert pf.responses(fit).sizes == {"point": 24, "direction": 2}
+
+
+def test_a_stored_pdf_fit_gives_what_it_gave_when_it_was_made(old_pdf_fit):
+    fit = pf.load(old_pdf_fit)
+    errors = pf.uncertainty(pf.evaluate(fit, "dbar-ubar", 0.1, 20.0), fit)
+    then = [0.02331241717767138, 0.00503958399059066]
+    np.testing.assert_allclose([errors["central"], errors["symmetric"]], then, rtol=1e-9)
+    np.testing.assert_allclose(pf.predict(fit, fit), fit["member_prediction"], rtol=1e-6)
+    new = pf.measurements([1.0], 0.1, x=0.02, q2=150.0, **F2_OF_THE_PROTON)
+    np.testing.assert_allclose(pf.predict(new, fit)[:, 0], [0.3462239, 0.3445313, 0.3478951], 1e-6)
+
+
+def test_a_stored_fit_of_format_2_has_every_bit_of_its_original(old_pdf_fit):
+    fit, original = pf.load(STORED / "format-2-pdf-fit.nc"), pf.load(old_pdf_fit)
+    xr.testing.assert_equal(fit, original)
+    assert pf.provenance(fit) == pf.provenance(original)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "level", "rule", "delta_chi2"),
+    [
+        ("dynamic tolerance, Δχ² = 4.1 to 88", 68.3, "dynamic", None),
+        ("Δχ² = 2.71", 90, "fixed", 2.705543454),
+        ("Δχ² = 1e+03; errors may be too small", 90, "fixed", 1000),
+        ("", 90, None, None),
+    ],
+)
+def test_responses_of_format_1_get_their_rule_from_its_words(phrase, level, rule, delta_chi2):
+    coords = {"point": ["a:1"], "experiment": ("point", ["a"])}
+    old = {"tolerance": phrase, "confidence_level": level, "pdfframe_format": 1}
+    attrs = pf.load(pf.responses_from(np.ones((3, 1)), coords, **old)).attrs
+    assert (attrs.get("tolerance_rule"), attrs.get("delta_chi2")) == (
+        rule,
+        pytest.approx(delta_chi2),
+    )
 
 
 def test_a_stored_study_of_format_1_runs(tmp_path):
