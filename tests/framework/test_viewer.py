@@ -1,7 +1,10 @@
+import numpy as np
 import param
 import pytest
+from scipy.spatial.distance import pdist
 
 import pdfframe as pf
+from pdfframe.framework.colours import oklab
 from viewer_samples import cloud
 
 
@@ -56,3 +59,18 @@ def test_groups_keep_their_colours_and_fifty_all_differ():
     assert len(set(many.values())) == 50
     assert {name: many[name] for name in few} == few
     assert pf.Link().colours == {}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_few_on_show_among_many_can_be_told_apart(seed):
+    link = pf.Link()
+    everything = link.colours_for("experiment", range(45))
+    shown = link.colours_for(
+        "experiment", np.random.default_rng(seed).choice(range(9, 45), 6, False)
+    )
+    assert pdist(oklab(list(shown.values()))).min() > 0.1
+    assert link.colours_for("experiment", range(45)) == everything
+
+
+def test_oklab_matches_its_published_value_for_red():
+    assert oklab(["#ff0000"])[0] == pytest.approx([0.628, 0.225, 0.126], abs=1e-3)

@@ -9,9 +9,10 @@ from .chart import INK, Areas, Boxes, Chart, Dots, Lines, Segments, Texts, corne
 
 
 def shown_layers(chart: Chart) -> list[Any]:
-    """The chart's layers, then unseen dots along its curves, which give their values on hover."""
+    """The layers that have marks, then unseen dots along the curves, for their values on hover."""
     import pandas as pd
 
+    layers = [layer for layer in chart.layers if len(next(iter(_places(layer).values())))]
     curves = [
         pd.DataFrame(_vertices(layer, at, chart))
         for layer in chart.layers
@@ -19,14 +20,14 @@ def shown_layers(chart: Chart) -> list[Any]:
         for at in range(len(layer.paths))
     ]
     if not curves:
-        return chart.layers
+        return layers
     table = pd.concat(curves).dropna(subset=[0, 1])
     tips = {
         label: column.to_numpy() if column.dtype.kind == "f" else column.fillna("").to_numpy(str)
         for label, column in table.drop(columns=[0, 1]).items()
     }
     unseen = Dots(table[0].to_numpy(), table[1].to_numpy(), size=12, alpha=0, tips=tips)
-    return [*chart.layers, unseen] if tips and not density.is_dense(unseen) else chart.layers
+    return [*layers, unseen] if tips and not density.is_dense(unseen) else layers
 
 
 def _vertices(lines: Lines, at: int, chart: Chart) -> dict[Any, Any]:

@@ -102,7 +102,7 @@ class _Plot:
                 for dimension, axis in enumerate((chart.x, chart.y))
                 if axis.grid
             ],
-            renderers=[_renderer(layer, ink) for layer in layers],
+            renderers=_renderers(layers, ink),
             toolbar=models.Toolbar(tools=tools, logo=None, active_drag=zoom, active_scroll=None),
             title=None,
             reset_policy="event_only",
@@ -160,12 +160,19 @@ class _Plot:
             brush.zoomed(*spans)
 
 
-def _renderer(layer: Any, ink: str) -> Any:
+def _renderers(layers: list[Any], ink: str) -> list[Any]:
     from bokeh import models
 
-    name, properties = glyphs.glyph_of(layer, ink)
-    glyph = getattr(models, name)(**properties)
-    return models.GlyphRenderer(glyph=glyph, data_source=models.ColumnDataSource())
+    # Each model costs time whenever the page changes, so those without state are shared.
+    every_row, policy = models.AllIndices(), models.UnionRenderers()
+    return [
+        models.GlyphRenderer(
+            glyph=getattr(models, name)(**properties),
+            data_source=models.ColumnDataSource(selection_policy=policy),
+            view=models.CDSView(filter=every_row),
+        )
+        for name, properties in (glyphs.glyph_of(layer, ink) for layer in layers)
+    ]
 
 
 def _axis(axis: Axis, ink: str) -> Any:

@@ -4,6 +4,8 @@ import numpy as np
 import param
 import xarray as xr
 
+from pdfframe import toolkit
+
 from ..charts.base import PointsViewer
 from ..charts.chart import GREY, Axis, Boxes, Chart, Key, Lines, Segments
 from ..charts.labels import axis_label, number
@@ -11,15 +13,12 @@ from ..charts.strips import strips
 from ..charts.theme import BLUE, ORANGE
 
 
-def _scale_of(data: xr.Dataset) -> str | None:
-    """The name of the hard scale, if any point has both that and an x."""
-
-    def known(name: str) -> bool:
-        found = data.variables.get(name)
-        numeric = found is not None and found.dims == ("point",) and found.dtype.kind in "fiu"
-        return numeric and bool((data.variables[name].values > 0).any())
-
-    return next((name for name in ("q2", "mu") if known(name) and known("x")), None)
+def _images(data: xr.Dataset) -> xr.Dataset | None:
+    """The points' labels with `x`, `mu` and perhaps `x2`, if any point has both the first two."""
+    images = toolkit.with_images(data.drop_dims(set(data.dims) - {"point"}))
+    if not all(name in images and images[name].dtype.kind in "fiu" for name in ("x", "mu")):
+        return None
+    return images if ((images["x"].values > 0) & (images["mu"].values > 0)).any() else None
 
 
 class Kinematics(PointsViewer):
@@ -31,21 +30,25 @@ class Kinematics(PointsViewer):
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
-        return super().accepts(data) and _scale_of(data) is not None
+        return super().accepts(data) and _images(data) is not None
 
     def chart(self) -> Chart:
-        name = _scale_of(self.data)
-        x, scale = self.data["x"].values, self.data[name].values
+        images = _images(self.data)
+        assert images is not None
+        all_in_q2 = "q2" in images and np.allclose(images["q2"], images["mu"] ** 2, equal_nan=True)
+        name = "q2" if all_in_q2 else "mu"
+        x, scale = images["x"].values, images[name].values
         notes, rows = [], None
         if missing := np.isnan(x + scale).sum():
             notes.append(f"Not shown, for want of kinematics: {missing:,} of {len(x):,} points")
-        if "x2" in self.data and len(twice := np.flatnonzero(self.data["x2"].values > 0)):
+        if "x2" in images and len(twice := np.flatnonzero(images["x2"].values > 0)):
             notes.append("A point that probes two values of x is drawn at both")
             rows = np.r_[: len(x), twice]
-            x, scale = np.r_[x, self.data["x2"].values[twice]], scale[rows]
+            x, scale = np.r_[x, images["x2"].values[twice]], scale[rows]
         axes = Axis.around("x", x, log=True), Axis.around(axis_label(name), scale, log=True)
         chart = self.scatter(x, scale, *axes, rows)
-        chart.layers[0].tips["x"], chart.notes = x, notes
+        chart.layers[0].tips |= {"x": x, axis_label(name): scale}
+        chart.notes = notes
         return chart
 
 

@@ -8,6 +8,7 @@ import param
 import xarray as xr
 
 import pdfframe as pf
+from pdfframe import toolkit
 
 from ..charts.bands import Band, band_of, has_errors, level_of, level_option
 from ..charts.base import ChartViewer
@@ -92,12 +93,13 @@ class BandViewer(ChartViewer):
             raise pf.InputError(f"These PDFs have no values for x from {low:g} to {high:g}.")
         x = np.union1d(np.geomspace(low, high, 70), np.linspace(low, high, 50)).clip(low, high)
         shown: list[Curves] = []
-        for place, ((name, _), grid) in enumerate(zip(sources, grids, strict=True), 1):
+        for place, ((name, source), grid) in enumerate(zip(sources, grids, strict=True), 1):
             values = pf.evaluate(grid, self.flavours or ["g"], x, self.q)
             with np.errstate(invalid="ignore"):
                 limits = band_of(values, grid, level_of(self))
+                from_priors = toolkit.prior_share(values, source).values > 0.5
             name = f"{name} ({place})" if name in [other.name for other in shown] else name
-            shown.append(Curves(name, grid, limits, bool(pinned) and place == 2))
+            shown.append(Curves(name, grid, limits, bool(pinned) and place == 2, from_priors))
         return x, shown
 
     def symbols(self) -> list[str]:

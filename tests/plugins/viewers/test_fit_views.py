@@ -3,7 +3,7 @@ import pytest
 
 import pdfframe as pf
 from pdfframe_viewers.charts.chart import Areas, Boxes, Dots, Segments, Texts
-from pdfframe_viewers.fit.data_theory import MAX_PANELS, bins_of
+from pdfframe_viewers.fit.arrangement import MAX_PANELS, bins_of
 from pdfframe_viewers.fit.summary import with_error
 from viewer_samples import cloud, flat_pdfs, layers, rendered, source_in
 

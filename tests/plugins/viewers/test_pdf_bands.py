@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.charts.chart import Areas, Lines
+from pdfframe_viewers.charts.chart import Areas, Boxes, Lines
 from viewer_samples import flat_pdfs, layers, rendered
 
 MEMBERS = [1, 1.1, 0.9, 1.2, 0.8]
@@ -72,3 +72,21 @@ def test_bad_options_are_refused_when_the_view_is_made():
     with pytest.raises(pf.InputError, match="kind pdfs or fit"):
         pf.view(flat_pdfs([1.0]), "pdfs", others=["CT18"])
     assert "ubarr" not in pf.registry().get("viewer", "pdfs").param.flavours.objects
+
+
+def test_a_ratio_ends_where_evaluate_does(world_fit):
+    ((x, ratio),) = layers(pf.view(world_fit, "pdfs", flavours="d/u").chart(), Lines)[0].paths
+    assert x[-1] == pytest.approx(pf.X_MAX)
+    np.testing.assert_allclose(ratio, pf.evaluate(world_fit, "d/u", x, 2.0)[0])
+
+
+def test_the_range_that_the_priors_set_is_shaded(world_fit):
+    chart = pf.view(world_fit, "pdfs", flavours="g", q=10, x_min=1e-7).chart()
+    (shading,) = layers(chart, Boxes)
+
+    def shaded(x):
+        return ((shading.x0 <= x) & (x <= shading.x1)).any()
+
+    assert shaded(0.9) and not shaded(0.01)  # HERA measures the gluon at 0.01; nothing at 0.9
+    assert "priors" in chart.legend[-1].label
+    assert not len(layers(pf.view(flat_pdfs([1.0]), "pdfs", flavours="g").chart(), Boxes)[0].x0)

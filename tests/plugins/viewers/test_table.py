@@ -37,3 +37,12 @@ def test_clicks_give_back_identities_of_their_own_type():
     assert listed(table) == ["30", "70"]
     click(view, "select", "30", toggle=True)
     assert listed(table) == ["70"]
+
+
+def test_points_chosen_elsewhere_come_first_and_rows_stay_put_under_clicks():
+    view = pf.view(cloud(120).assign_coords(point=np.arange(120)), "points")
+    table = view.__panel__()
+    view.link.selection = [110, 70]
+    assert listed(table)[:3] == ["70", "110", "0"]
+    click(view, "select", "1")
+    assert (listed(table)[:3], view.link.selection) == (["70", "110", "0"], [1])
