@@ -70,6 +70,8 @@ def _element(hv: Any, layer: Any, ink: str) -> Any:
         made = kind(tuple(np.broadcast_arrays(*corners(layer), colours)), vdims="colour")
     if isinstance(layer, Areas | Boxes):
         style = {"color": colour, "alpha": layer.alpha, "line_width": 0}
+        # A polygon's default fill would win over a single colour.
+        style |= {"fill_color": colour} if isinstance(layer, Areas) else {}
     elif isinstance(layer, Lines | Segments):
         dash = layer.dash if isinstance(layer, Lines) else "solid"
         style = {"color": colour, "line_width": layer.width, "line_dash": dash}

@@ -7,6 +7,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 import pdfframe as pf
 
 from . import elements, theme
@@ -150,8 +152,12 @@ def add_legend(made: Any, legend: Sequence[Key] | Scale, view: pf.Viewer | None 
         (width, height), font = made.get_size_inches(), 8 if len(names) <= 20 else 6.5
         width = width if len(names) <= 20 or (view and view.figure_size) else 8.0
         printed = font * (view.font_size / 10 if view else 1)
-        entry = printed * (3.6 + 0.55 * max(map(len, names))) / 72
-        columns = min(len(names), max(int(width / entry), 1))
+        widths = [printed * (3.8 + 0.55 * len(name)) / 72 for name in names]
+        columns = max(
+            count
+            for count in range(1, len(names) + 1)
+            if count == 1 or sum(map(max, np.array_split(widths, count))) <= width
+        )
         made.set_size_inches(width, height + 0.021 * printed * -(-len(names) // columns))
         look = {"frameon": False, "fontsize": font, "columnspacing": 1.0, "handletextpad": 0.4}
         handles = [_handle(key) for key in legend]

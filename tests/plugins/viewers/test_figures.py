@@ -1,5 +1,7 @@
 """The options that make a figure fit for a paper, and colours by a number."""
 
+import io
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -7,9 +9,9 @@ from bokeh.models import Div
 from PIL import Image
 
 import pdfframe as pf
-from pdfframe_viewers.charts.chart import GREY, Dots, Lines
+from pdfframe_viewers.charts.chart import GREY, Areas, Axis, Boxes, Chart, Dots, Lines, Segments
 from pdfframe_viewers.charts.labels import shortened_apart
-from pdfframe_viewers.charts.paper import figure_from
+from pdfframe_viewers.charts.paper import figure, figure_from
 from pdfframe_viewers.charts.theme import holoviews
 from viewer_samples import cloud, figure_in, flat_pdfs, layers, rendered
 
@@ -111,3 +113,19 @@ def test_a_fits_points_can_be_coloured_by_their_residuals(world_fit):
     chart = pf.view(world_fit, "kinematics", by="residual").chart()
     low, high = chart.legend.axis.limits
     assert -low == high == pytest.approx(np.quantile(abs(world_fit["residual"]), 0.99))
+
+
+@pytest.mark.parametrize("many", [False, True])
+def test_every_kind_of_mark_keeps_its_colour_on_paper(many):
+    x, y, red = np.array([0.0, 1, 1]), np.array([0.0, 0, 1]), "#ff0000"
+    one, three = ([red], [red] * 3) if many else (red, red)
+    marks = [Areas([(x, y)], one), Lines([(x, y)], one), Boxes(x, 0, 2, 1, three)]
+    marks += [Segments(x, 0, 2, 1, three), Dots(x, y, three), Dots(x, y, three, hollow=True)]
+    chart = Chart(Axis("x", (0, 2)), Axis("y", (0, 1)), marks)
+    made = figure(chart, pf.view(cloud(), "scatter"))
+    made.savefig(io.BytesIO(), dpi=20)
+    drawn = sorted(made.axes[0].collections, key=lambda each: each.zorder)
+    filled = True, False, True, False, True, False
+    for each, is_filled in zip(drawn, filled, strict=True):
+        colours = each.get_facecolor() if is_filled else each.get_edgecolor()
+        assert np.unique(colours[:, :3], axis=0).tolist() == [[1, 0, 0]], each

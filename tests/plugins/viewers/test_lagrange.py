@@ -61,7 +61,7 @@ def test_a_band_has_a_gap_where_no_limit_was_found(results):
     band["low"][0, 1] = np.nan
     chart = pf.view(band, "lagrange-band").chart()
     assert np.isnan(layers(chart, Lines)[-1].paths[0][1]).tolist() == [False, True, False]
-    assert "Δχ² = 1" in chart.notes[0] and "dynamic" in chart.notes[1]
+    assert "Δχ² = 1" in chart.notes[0] and "Δχ² = 9" in chart.notes[1]
 
 
 def test_moments_name_what_diverges(results):
