@@ -137,4 +137,6 @@ def numbers_along_point(result: Any) -> dict[str, xr.DataArray]:
 def tooltips(data: xr.Dataset, *more: str) -> dict[str, Any]:
     """The identity and kinematics of each point, and any `more` of its variables, by label."""
     names = [name for name in (*_IN_TOOLTIPS, *more) if name in data.variables]
-    return {axis_label(name): data[name].values for name in names if data[name].dims == ("point",)}
+    tips = {axis_label(name): data[name].values for name in names if data[name].dims == ("point",)}
+    titled = {"dataset": tips.pop("title")} if "title" in tips else {}
+    return tips | titled

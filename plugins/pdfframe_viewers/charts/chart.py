@@ -89,6 +89,8 @@ class Texts:
     y: Any
     texts: Sequence[str]
     align: str = "left"
+    #: In pixels.
+    size: int = 11
 
 
 @dataclass

@@ -49,10 +49,11 @@ def _elements(hv: Any, layer: Any, chart: Chart, link: pf.Link, ink: str) -> lis
 def _element(hv: Any, layer: Any, ink: str) -> Any:
     if isinstance(layer, Texts):
         x, y = (np.full(len(layer.texts), place, float) for place in (layer.x, layer.y))
-        look = {"text_align": layer.align, "text_color": ink, "text_font_size": "11px"}
+        look = {"text_align": layer.align, "text_color": ink, "text_font_size": f"{layer.size}px"}
         return hv.Labels((x, y, list(layer.texts))).opts(**look, backend="bokeh")
     colours = np.where(np.asarray(layer.colour, str) == INK, ink, np.asarray(layer.colour, str))
-    colour = hv.dim("colour") if colours.ndim else colours.item()
+    single = len(distinct := np.unique(colours)) == 1
+    colour = distinct.item() if single else hv.dim("colour")
     style: dict[str, Any]
     if isinstance(layer, Lines | Areas):
         each = np.broadcast_to(colours, len(layer.paths)).tolist()
@@ -71,7 +72,7 @@ def _element(hv: Any, layer: Any, ink: str) -> Any:
     if isinstance(layer, Areas | Boxes):
         style = {"color": colour, "alpha": layer.alpha, "line_width": 0}
         # A polygon's default fill would win over a single colour.
-        style |= {"fill_color": colour} if isinstance(layer, Areas) else {}
+        style |= {"fill_color": colour} if single and isinstance(layer, Areas) else {}
     elif isinstance(layer, Lines | Segments):
         dash = layer.dash if isinstance(layer, Lines) else "solid"
         style = {"color": colour, "line_width": layer.width, "line_dash": dash}

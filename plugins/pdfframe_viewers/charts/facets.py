@@ -46,7 +46,9 @@ class Facets:
     ) -> Chart:
         """Frames, titles and ticks around layers that were placed by `across` and `up`."""
         row, column = np.divmod(np.arange(len(self.titles)), self.columns)
-        titles = Texts(column + 0.5, 1 - _GAP_Y - 10 / row_height - row, self.titles, "center")
+        size = 16 if max(map(len, self.titles)) < 10 and self.columns <= 4 else 11
+        top = 1 - _GAP_Y - (size - 1) / row_height - row
+        titles = Texts(column + 0.5, top, self.titles, "center", size)
         most_x, most_y = max(24 // self.columns, 3), min(row_height // 17, 7)
         along = _ticks(self.x, most_x, _GAP_X)
         upward = [_ticks(axis, most_y, _GAP_Y) for axis in self.ys]

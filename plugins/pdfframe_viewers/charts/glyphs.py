@@ -43,7 +43,11 @@ def glyph_of(layer: Any, ink: str) -> tuple[str, dict[str, Any]]:
     if density.is_dense(layer):
         return "ImageRGBA", _fields("image x y dw dh")
     if isinstance(layer, Texts):
-        look = {"text_align": layer.align, "text_baseline": "middle", "text_font_size": "11px"}
+        look = {
+            "text_align": layer.align,
+            "text_baseline": "middle",
+            "text_font_size": f"{layer.size}px",
+        }
         return "Text", _fields("x y text") | look | {"text_color": ink}
     colour = "colour" if np.ndim(layer.colour) else ink if layer.colour == INK else layer.colour
     if isinstance(layer, Areas | Boxes):

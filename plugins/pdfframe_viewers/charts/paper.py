@@ -33,7 +33,7 @@ _OPTIONS: dict[str, tuple[str, Any]] = {name: (name, lambda same: same) for name
     "size": ("s", lambda size: (size * PIXEL) ** 2),
     "text_align": ("horizontalalignment", lambda align: align),
     "text_color": ("color", lambda colour: colour),
-    "text_font_size": ("size", lambda size: 7),
+    "text_font_size": ("size", lambda size: 0.85 * PIXEL * float(size.rstrip("ptx"))),
 }
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from bokeh.models import Div
+from matplotlib.colors import to_rgba_array
 from PIL import Image
 
 import pdfframe as pf
@@ -115,12 +116,11 @@ def test_a_fits_points_can_be_coloured_by_their_residuals(world_fit):
     assert -low == high == pytest.approx(np.quantile(abs(world_fit["residual"]), 0.99))
 
 
-@pytest.mark.parametrize("many", [False, True])
-def test_every_kind_of_mark_keeps_its_colour_on_paper(many):
-    x, y, red = np.array([0.0, 1, 1]), np.array([0.0, 0, 1]), "#ff0000"
-    one, three = ([red], [red] * 3) if many else (red, red)
-    marks = [Areas([(x, y)], one), Lines([(x, y)], one), Boxes(x, 0, 2, 1, three)]
-    marks += [Segments(x, 0, 2, 1, three), Dots(x, y, three), Dots(x, y, three, hollow=True)]
+@pytest.mark.parametrize("colour", ["#ff0000", ["#ff0000"] * 3, ["#0000ff", "#00ff00", "#ff0000"]])
+def test_every_kind_of_mark_keeps_its_colour_on_paper(colour):
+    x, y = np.array([0.0, 1, 1]), np.array([0.0, 0, 1])
+    marks = [Areas([(x, y)] * 3, colour), Lines([(x, y)] * 3, colour), Boxes(x, 0, 2, 1, colour)]
+    marks += [Segments(x, 0, 2, 1, colour), Dots(x, y, colour), Dots(x, y, colour, hollow=True)]
     chart = Chart(Axis("x", (0, 2)), Axis("y", (0, 1)), marks)
     made = figure(chart, pf.view(cloud(), "scatter"))
     made.savefig(io.BytesIO(), dpi=20)
@@ -128,4 +128,5 @@ def test_every_kind_of_mark_keeps_its_colour_on_paper(many):
     filled = True, False, True, False, True, False
     for each, is_filled in zip(drawn, filled, strict=True):
         colours = each.get_facecolor() if is_filled else each.get_edgecolor()
-        assert np.unique(colours[:, :3], axis=0).tolist() == [[1, 0, 0]], each
+        expected = np.broadcast_to(to_rgba_array(colour)[:, :3], (3, 3))
+        np.testing.assert_array_equal(np.broadcast_to(colours[:, :3], (3, 3)), expected)
