@@ -28,14 +28,17 @@ steps:
     facet: selection
     frame: 3193
     path: {step: path}
+    legend_names:
+      mark 1: "|y| > 2.5, μ > 950 GeV"
+      mark 2: "others with |y| > 2, μ > 1 TeV"
+      mark 3: "CMS8, |y| < 1, μ < 200 GeV"
+      ttbar energy: tt̄ energy
+      ttbar rapidity: tt̄ rapidity
     marked:
-      # |y| > 2.5 and mu > 950 GeV
       - ["544:258", "545:328", "545:329"]
-      # The other points with |y| > 2 and mu > 1000 GeV
       - ["535:150", "538:239", "538:240", "538:241", "538:242", "538:243", "538:244", "542:281",
          "542:282", "542:283", "544:243", "544:244", "544:245", "544:246", "545:303", "545:304",
          "545:305", "545:306", "545:307", "545:308", "545:309", "545:310", "545:311"]
-      # CMS8 with |y| < 1 and mu < 200 GeV
       - ["545:1", "545:2", "545:38", "545:39"]
   loadings: {do: view, input: components, using: loadings}
 outputs:

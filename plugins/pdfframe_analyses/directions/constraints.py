@@ -41,6 +41,11 @@ class Constraints(AlongX):
         source = data if self.pdfs is None else self.pdfs
         values, model = self.members(source, responses), pf.error_model(responses)
         groups = self._groups(responses)
+        titled = self.by == "dataset" and "title" in responses.coords and not self.points
+        titles = [
+            str(responses["title"].values[rows[0]]) if titled else name
+            for name, rows in groups.items()
+        ]
         # Responses are in units of their experiment's r.m.s. residual, which is no part of χ².
         shifts = pf.matrix(responses) * responses.get("rms_residual", 1)
         shifts = shifts.sortby("direction").values.T
@@ -57,7 +62,12 @@ class Constraints(AlongX):
         return pf.make(
             "analysis",
             {"share": (("group", "flavour", "x"), share.reshape(-1, *values.shape[1:]))},
-            {"group": list(groups), "flavour": values["flavour"].values, "x": values["x"].values},
+            {
+                "group": list(groups),
+                "title": ("group", titles),
+                "flavour": values["flavour"].values,
+                "x": values["x"].values,
+            },
             q=self.q,
             by="" if self.points else self.by,
         )

@@ -1,4 +1,4 @@
-// Density contours of the moving points; tour_displays.py draws the same ones in figures.
+// Density contours of the moving points; displays.py draws the same ones in figures.
 
 function smoothed(counts, size, kernel) {
   const reach = (kernel.length - 1) / 2

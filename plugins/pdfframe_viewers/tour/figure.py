@@ -1,6 +1,7 @@
 """A tour's view drawn by Matplotlib, laid out as in figure 6 of EPJC 78, 742."""
 
 import textwrap
+from dataclasses import replace
 from math import ceil, sqrt
 from typing import TYPE_CHECKING, Any
 
@@ -8,10 +9,11 @@ import numpy as np
 
 import pdfframe as pf
 
-from ..charts import paper
-from ..charts.chart import GREY, Key
-from ..charts.labels import shortened
+from ..charts import paper, theme
+from ..charts.chart import GREY, INK, Key
+from ..charts.labels import shortened, shortened_apart
 from .displays import contour_shares, contours, in_slice, smoothing_kernel
+from .pdf_changes import CURVES, PdfChanges
 from .scene import SYMBOLS, THEMES
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 _INK, _GREY = THEMES[False]["ink"], THEMES[False]["grey"]
 _NAMED_AXES = 10
 _REACH = 1.04
+_PDF_COLUMNS = 3
 #: Above this many points a vector file would be too large, so the dots become an image.
 _RASTERIZED = 20_000
 
@@ -35,45 +38,96 @@ class TourFigure:
         colouring = self.scene.colouring
         hidden = {str(group) for group in viewer.hidden}
         off = [code for code, group in enumerate(colouring.groups) if group in hidden]
-        order = self.scene.drawing_order()
+        order = colouring.drawing_order()
         self.visible = order[~np.isin(colouring.codes[order], off)]
         self.colours = to_rgba_array(colouring.palette)[colouring.codes]
 
-        self.figure = Figure(figsize=(7, 4.8), layout="constrained")
+        self.selected = np.intersect1d(self.scene.rows(viewer.link.selection), self.visible)
+        changes = viewer.pdf_changes()
+        self.changes = changes if isinstance(changes, PdfChanges) else None
+        self.limits = [ends or (-_REACH, _REACH) for ends in (viewer.x_range, viewer.y_range)]
+
+        self.figure = Figure(layout="constrained")
+        self._keys: list[Key] = []
         self._add_axes()
-        keys = zip(colouring.groups, colouring.palette, strict=False)
-        legend = [Key(group, colour) for group, colour in keys if group not in hidden]
-        # Where each group has a panel, the titles are the legend.
-        paper.add_legend(
-            self.figure, colouring.scale or ([] if viewer.by == viewer.facet else legend)
-        )
-        paper.as_plain_text(self.figure)
+        self._add_legend(hidden)
+        if isinstance(changes, str):
+            self.figure.supxlabel(textwrap.fill(changes, 110), fontsize=7, color=GREY)
+        paper.finish(self.figure, viewer)
 
     def _add_axes(self) -> None:
-        facets = self.scene.facets or [""]
-        if self.scene.facets:
-            columns = ceil(sqrt(len(facets) + 1))
-            rows = ceil((len(facets) + 1) / columns)
-            self.figure.set_size_inches(7, (7 / columns + 0.25) * rows)
-            grid = self.figure.add_gridspec(rows, columns)
-        else:
-            grid = self.figure.add_gridspec(1, 2, width_ratios=(1, 2.3))
+        viewer, scene = self.viewer, self.scene
+        facets = shortened_apart(viewer.named(scene.facets, scene.facet_names), 40) or [""]
+        columns = ceil(sqrt(len(facets) + 1))
+        rows = ceil((len(facets) + 1) / columns)
+        heights = [(7 / columns + 0.25) * rows if scene.facets else 4.8]
+        if self.changes:
+            heights.append(0.6 + 1.1 * ceil(len(self.changes.flavours) / _PDF_COLUMNS))
+        self.figure.set_size_inches(viewer.figure_size or (7, sum(heights)))
+        parts = self.figure.add_gridspec(len(heights), 1, height_ratios=heights)
+        grid = parts[0].subgridspec(rows, columns, width_ratios=None if scene.facets else (1, 2.3))
         self.circle, *self.panels = (
             self.figure.add_subplot(grid[n], aspect=1, xticks=[], yticks=[])
             for n in range(len(facets) + 1)
         )
         self.circle.set(xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), frame_on=False)
         for panel, name in zip(self.panels, facets, strict=True):
-            panel.set(xlim=(-_REACH, _REACH), ylim=(-_REACH, _REACH))
-            title = textwrap.fill(shortened(name, 40), 30 if len(facets) < 9 else 18)
+            panel.set(xlim=self.limits[0], ylim=self.limits[1])
+            panel.set(xlabel=viewer.x_label, ylabel=viewer.y_label)
+            title = textwrap.fill(name, 30 if len(facets) < 9 else 18)
             panel.set_title(title, fontsize=9 if len(facets) < 16 else 6, pad=3)
             panel.spines[:].set_color(_GREY)
+        self.pdf_panels = self._add_pdf_panels(parts[1], self.changes) if self.changes else []
+
+    def _add_pdf_panels(self, place: Any, changes: PdfChanges) -> list[Any]:
+        count = len(changes.flavours)
+        columns = min(count, _PDF_COLUMNS)
+        grid = place.subgridspec(ceil(count / columns), columns)
+        words, self.share = self.viewer.selection_share()
+        panels = [self.figure.add_subplot(grid[n], xscale="log") for n in range(count)]
+        for n, (panel, flavour) in enumerate(zip(panels, changes.flavours, strict=True)):
+            panel.set(xlim=changes.x[[0, -1]], ylim=(-1.05, 1.05), yticks=[-1, 0, 1])
+            lowest = n + columns >= count
+            panel.tick_params(labelsize=8, labelleft=n % columns == 0, labelbottom=lowest)
+            panel.set_xlabel("x" * lowest, fontsize=9)
+            panel.set_ylabel(flavour, rotation=0, ha="right", va="center", labelpad=2)
+            panel.grid(axis="y", color=_GREY)
+        panels[columns // 2].set_title(changes.title, fontsize=9)
+        curves = CURVES[: 1 if self.scene.flat else 2]
+        self._keys += [Key(name, colour or INK, dash) for name, colour, dash in curves]
+        self._keys += [] if self.share is None else [Key(words, theme.BLUE, "shade")]
+        return panels
+
+    def _add_legend(self, hidden: set[str]) -> None:
+        viewer, colouring = self.viewer, self.scene.colouring
+        display, names = viewer.shown_display(), viewer.named(colouring.groups, colouring.names)
+        # Where each group has a panel, the titles are its key.
+        groups = [
+            Key(name, colour)
+            for group, name, colour in zip(colouring.groups, names, colouring.palette, strict=False)
+            if group not in hidden and viewer.by != viewer.facet
+        ]
+        keys = list(colouring.scale.keys) if colouring.scale else []
+        if self.scene.facets or display == "slice":
+            keys.append(Key("all points" if self.scene.facets else "outside the slice", _GREY))
+        if display == "density":
+            shares = ", ".join(f"{share:.0%}" for share in contour_shares(viewer.contours))
+            keys.append(Key(f"densest {shares}", INK, "solid"))
+        keys += [Key("selected", INK, "ring")] if len(self.selected) else []
+        keys = [replace(key, label=paper.renamed(viewer, key.label)) for key in keys + self._keys]
+        marks = [(name, symbol) for name, symbol, rows in viewer.marked_rows() if len(rows)]
+        keys = [*groups, *keys, *(Key(name, INK, "ring") for name, _ in marks)]
+        legend = replace(colouring.scale, keys=keys) if colouring.scale else keys
+        paper.add_legend(self.figure, legend, viewer)
+        handles = self.figure.legends[0].legend_handles if marks else []
+        for handle, (_, symbol) in zip(handles[len(handles) - len(marks) :], marks, strict=True):
+            handle.set(marker=SYMBOLS[symbol], markersize=9 if symbol == "star" else 6, mew=0.6)
 
     def moving(self) -> list[Any]:
         """The artists that differ from one plane to the next."""
         return [
             artist
-            for axes in (self.circle, *self.panels)
+            for axes in (self.circle, *self.panels, *self.pdf_panels)
             for artist in (*axes.collections, *axes.lines, *axes.texts)
         ]
 
@@ -89,7 +143,7 @@ class TourFigure:
         display, active = viewer.shown_display(), self.visible
         if display == "slice":
             active = active[in_slice(scene.points[active], plane, viewer.slice_thickness())]
-        selected = np.intersect1d(scene.rows(viewer.link.selection), self.visible)
+        selected, (low, high) = self.selected, np.sort(self.limits).T
         alpha = 0.25 if len(selected) or display == "density" else 0.8
         for number, panel in enumerate(self.panels):
             rows = active[scene.facet_codes[active] == number]
@@ -101,10 +155,23 @@ class TourFigure:
             if display == "density":
                 self._contours(panel, xy, rows)
             self._marks(panel, xy, self.visible[scene.facet_codes[self.visible] == number])
-            if outside := int((np.abs(xy[rows]) > _REACH).any(axis=1).sum()):
-                panel.text(-1, -1, f"{outside:,} out of view", size=6, color=GREY)
+            if outside := int(((xy[rows] < low) | (xy[rows] > high)).any(axis=1).sum()):
+                words = f"{outside:,} out of view"
+                panel.text(0.02, 0.02, words, size=6, color=GREY, transform=panel.transAxes)
         self._axes_circle(plane)
+        if self.changes:
+            self._pdf_curves(self.changes, plane[: len(scene.components), : 1 if scene.flat else 2])
+        for text in (text for axes in (self.circle, *self.panels) for text in axes.texts):
+            text.set_fontsize(text.get_fontsize() * viewer.font_size / 10)
         return self.figure
+
+    def _pdf_curves(self, changes: PdfChanges, basis: pf.Array) -> None:
+        curves = changes.along(basis)
+        for n, panel in enumerate(self.pdf_panels):
+            if self.share is not None:
+                panel.fill_between(changes.x, self.share[n], color=theme.BLUE, alpha=0.3, lw=0)
+            for values, (_, colour, dash) in zip(curves[:, n], CURVES, strict=False):
+                panel.plot(changes.x, values, color=colour or _INK, ls=dash, lw=1.2)
 
     def _dots(self, panel: Any, xy: pf.Array, grow: float = 1, lw: float = 0, **style: Any) -> None:
         many = len(self.scene.points) > _RASTERIZED
@@ -131,7 +198,7 @@ class TourFigure:
             panel.add_collection(lines, autolim=False)
 
     def _marks(self, panel: Any, xy: pf.Array, here: pf.Array) -> None:
-        for symbol, marked in self.viewer.marked_rows():
+        for _, symbol, marked in self.viewer.marked_rows():
             rows = np.intersect1d(marked, here)
             style = {"marker": SYMBOLS[symbol], "ec": _INK, "lw": 0.6, "zorder": 3}
             panel.scatter(

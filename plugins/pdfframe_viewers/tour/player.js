@@ -1,4 +1,4 @@
-// The player: its controls, and the one animation loop. tour_player.py joins the tour*.js files.
+// The player: its controls, and the one animation loop. player.py joins the .js files.
 
 const icon = (path) => `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${path}"/></svg>`
 
@@ -8,7 +8,7 @@ const LAYOUT = `
   <svg class="pointer"><polygon/></svg>
   <div class="chips">
     <span class="selection" hidden><b></b><button class="mark">Mark</button><button class="clear">Clear</button></span>
-    <span class="marks" hidden><button class="unmark">Remove marks</button></span>
+    <span class="marks" hidden><span></span><button class="unmark">Remove marks</button></span>
     <span class="outside" hidden></span>
   </div>
   <div class="note" role="status" hidden></div><div class="tooltip" hidden></div>
@@ -18,10 +18,13 @@ const LAYOUT = `
     <dt>Identify</dt><dd>Pause, then point at a point.</dd>
     <dt>Steer</dt><dd>Drag the end of an axis in the circle. Play returns to the path.</dd>
     <dt>Hide</dt><dd>Click a group in the legend. Shift-click shows it alone.</dd>
+    <dt>PDFs</dt><dd>A point lies far to the right if its prediction rises when the PDFs change as the solid curves do. At ±1, a curve is the PDF's whole error.</dd>
     <dt>Keys</dt><dd>Space plays or pauses, ← and → step, Ctrl with the wheel zooms.</dd>
   </dl>
 </div>
 <div class="side"><canvas class="axes" role="img" aria-label="Axes"></canvas><div class="legend"></div></div>
+<div class="pdfs" hidden><header></header><canvas role="img" aria-label="Changes in the PDFs"></canvas></div>
+<div class="caption" hidden></div>
 <div class="controls">
   <button class="play">${icon("")}</button>
   <button class="restart" title="Restart" aria-label="Restart">${icon("M3 3h2v10H3zM13 3v10L6 8z")}</button>
@@ -38,7 +41,7 @@ class Player {
     this.parts = {}
     this.part("surface").append(model.get_child("surface"))
     this.stale = new Set(["scene"])
-    for (const name of ["scene", "look", "picked", "hidden", "dragged", "playing", "speed", "zoom"]) {
+    for (const name of ["scene", "look", "picked", "changes", "share", "hidden", "steered", "playing", "speed", "zoom"]) {
       model.on(name, () => this.invalidate(name))
     }
     model.on("frame", () => {
@@ -48,7 +51,7 @@ class Player {
     this.connectControls()
     connectPointer(this)
     connectAxes(this)
-    model.on("msg:custom", ({problem}) => this.answered(problem))
+    model.on("answer", () => this.answered(model.answer.problem))
     this.element.onpointerdown = () => this.note("")
     const observers = [
       new ResizeObserver(() => this.invalidate()),
@@ -57,7 +60,7 @@ class Player {
         this.invalidate()
       }),
     ]
-    for (const observer of observers) observer.observe(this.element)
+    for (const observer of observers) observer.observe(this.part("stage"))
     model.on("remove", () => {
       this.onScreen = false
       for (const observer of observers) observer.disconnect()
@@ -83,7 +86,7 @@ class Player {
     const elapsed = Math.min(0.25, (time - (this.time ?? time)) / 1000)
     this.request = this.time = null
     if (!this.onScreen || clientWidth === 0) return
-    if (!plotView?.is_displayed || !plotView._has_finished && !this.painted) return this.invalidate()
+    if (!plotView?.is_displayed || !this.painted && !plotView.has_finished()) return this.invalidate()
     this.update(plotView)
     if (model.playing && this.last > 0) {
       this.advance(elapsed * model.speed * model.scene.rate)
@@ -95,7 +98,8 @@ class Player {
     drawAxes(this.part("axes"), model.scene, this.basis, model.look, this.held)
     const frame = Math.round(this.position)
     this.part("scrub").value = frame
-    this.part("count").value = this.byHand ? "by hand" : `${frame} / ${this.last}`
+    this.part("count").value = this.byHand ? "by hand" : this.last ? `${frame} / ${this.last}` : "still"
+    this.curves = model.changes.scaled && drawPdfs(this.part("pdfs canvas"), model.changes, model.share, this.basis, model.look)
     if (!this.part("basis").hidden) {
       this.part("basis table").replaceChildren(...basisTable(basisRows(model.scene, this.basis)))
     }
@@ -104,6 +108,10 @@ class Player {
     this.part("outside").hidden = outside === 0
     this.part("outside").textContent = `${outside.toLocaleString("en")} out of view`
     this.painted++
+    if (model.changes.awaited !== undefined && model.changes.awaited !== this.askedFor) {
+      this.askedFor = model.changes.awaited
+      this.send("pdfs")
+    }
   }
 
   // Brings the page in line with whatever changed since the last frame.
@@ -115,9 +123,10 @@ class Player {
     }
     const changed = (...names) => stale.has("scene") || names.some((name) => stale.has(name))
     if (changed()) {
+      if (scene.observable && scene.observable !== this.stage.scene?.observable) this.position = model.frame
       this.stage.load(scene)
       this.stage.select([])
-      this.part("scrub").max = this.last
+      Object.assign(this.part("scrub"), {max: this.last, disabled: this.last === 0})
     }
     if (changed("picked") && picked.version === scene.version) {
       this.stage.select(picked.selected)
@@ -129,14 +138,26 @@ class Player {
       this.part("selection").hidden = count === 0
       this.part("selection b").textContent = `${count.toLocaleString("en")} selected`
       this.part("marks").hidden = this.stage.marked.length === 0
+      this.part("marks span").replaceChildren(...markKeys(this.stage.marked))
     }
     if (changed("hidden")) {
       const list = () => this.part("legend").querySelector(".groups"), top = list()?.scrollTop
+      const buttons = () => [...this.part("legend").querySelectorAll("button")]
+      const focused = buttons().indexOf(this.element.getRootNode().activeElement)
       this.part("legend").replaceChildren(...legend(scene, model.hidden, (names) => { model.hidden = names }))
       list()?.scrollTo({top})
+      buttons()[focused]?.focus()
+    }
+    if (changed("changes", "share")) {
+      const {changes, share} = model, awaited = changes.awaited !== undefined
+      this.part("pdfs").hidden = !changes.scaled && !awaited
+      this.part("pdfs canvas").style.visibility = awaited ? "hidden" : ""
+      this.part("pdfs header").replaceChildren(...(changes.scaled ? pdfKeys(changes, share) : ["Working out the PDFs…"]))
     }
     if (changed("look")) {
       for (const name of ["paper", "ink", "grey"]) this.element.style.setProperty(`--${name}`, look[name])
+      this.part("caption").replaceChildren(make("b", {}, look.heading), look.notes.join(" "))
+      this.part("caption").hidden = !look.heading && look.notes.length === 0
       this.element.style.colorScheme = look.dark ? "dark" : "light"
     }
     if (changed("playing", "speed", "zoom")) {
@@ -164,11 +185,11 @@ class Player {
   }
 
   get byHand() {
-    return !this.model.playing && this.model.dragged.length > 0
+    return !this.model.playing && this.model.steered.length > 0
   }
 
   currentBasis() {
-    if (this.byHand) return Float64Array.from(this.model.dragged)
+    if (this.byHand) return Float64Array.from(this.model.steered)
     const {bases, columns} = this.model.scene, size = 2 * columns
     const from = Math.floor(this.position), share = this.position - from
     const to = Math.min(from + 1, this.last)
@@ -186,7 +207,7 @@ class Player {
 
   seek(frame) {
     if (this.byHand) this.send("release")
-    this.model.dragged = []
+    this.model.steered = []
     this.pause(frame)
   }
 
@@ -254,9 +275,12 @@ class Player {
       this.part("zoom").valueAsNumber -= 0.2 * Math.sign(event.deltaY)
       model.zoom = 2 ** this.part("zoom").valueAsNumber
     }, {passive: false})
+    // A control that the mouse leaves in focus would take the keys for itself.
+    this.element.onpointerup = () => this.element.focus({preventScroll: true})
     this.element.onkeydown = (event) => {
       const step = {ArrowLeft: -1, ArrowRight: 1}[event.key]
-      if (event.target !== this.element || !(step || event.key === " ")) return
+      const taken = event.target.matches(step ? "input" : "button") || event.altKey || event.metaKey
+      if (taken || !(step || event.key === " ")) return
       event.preventDefault()
       if (step) this.seek(Math.round(this.position) + step)
       else toggle()

@@ -3,29 +3,34 @@
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import param
 
 import pdfframe as pf
 
-from ..charts.labels import axis_label
+from ..charts.chart import Axis
+from ..charts.labels import axis_label, power_of_ten
 from ..charts.theme import holoviews
 from .displays import GRID, contour_shares, smoothing_kernel
+from .options import CONTROLS
+from .pdf_changes import CURVES, PdfChanges
 from .scene import FRAME_RATE, THEMES
-from .viewer import CONTROLS, TourViewer
+
+if TYPE_CHECKING:
+    from .viewer import TourViewer
 
 #: Above this many points, pixels are shaded by density and tooltips hold less.
 DENSE = 30_000
-_TOOLTIP_LABELS = ("experiment", "x", "q2", "mu")
+_TOOLTIP_LABELS = ("title", "experiment", "x", "q2", "mu")
 
 
-def new_player(viewer: TourViewer) -> Any:
+def new_player(viewer: "TourViewer") -> Any:
     return _player_class()(viewer)
 
 
-def _scene(viewer: TourViewer, version: int) -> dict[str, Any]:
+def _scene(viewer: "TourViewer", version: int) -> dict[str, Any]:
     scene, colouring = viewer.scene, viewer.scene.colouring
     scale = colouring.scale
     dense = len(scene.points) > DENSE
@@ -38,29 +43,35 @@ def _scene(viewer: TourViewer, version: int) -> dict[str, Any]:
         "rate": FRAME_RATE,
         "closed": scene.closed,
         "dense": dense,
-        "order": None if dense else scene.drawing_order().astype(np.uint32),
+        "order": None if dense else colouring.drawing_order().astype(np.uint32),
         "codes": colouring.codes,
         "palette": colouring.palette,
         "groups": colouring.groups,
+        "names": viewer.named(colouring.groups, colouring.names),
+        "observable": scene.observable,
         "scale": scale
         and {"ramp": scale.palette, "limits": scale.axis.limits, "log": scale.axis.log},
-        "title": axis_label(viewer.by),
+        "keys": [[key.label, key.colour] for key in scale.keys] if scale else [],
+        "title": scale.axis.label if scale else axis_label(viewer.by),
         "facetCodes": scene.facet_codes,
-        "facets": scene.facets,
+        "facets": viewer.named(scene.facets, scene.facet_names),
         "contouredByGroup": scene.contoured_by_group,
         "tooltips": _tooltips(viewer, dense),
     }
 
 
-def _tooltips(viewer: TourViewer, dense: bool) -> list[dict[str, Any]]:
+def _tooltips(viewer: "TourViewer", dense: bool) -> list[dict[str, Any]]:
     """The columns to show on hover, beside the point's group."""
     data = viewer.data
     names = ["point", viewer.by, *(() if dense else (viewer.facet, *_TOOLTIP_LABELS))]
     columns = []
     for name in dict.fromkeys(names):
-        if name not in data.coords or (name == viewer.by and viewer.scene.colouring.groups):
+        if name == viewer.by and viewer.scene.colouring.scale:
+            values = np.asarray(viewer.colour_values())
+        elif name != viewer.by and name in data.coords:
+            values = data[name].values
+        else:
             continue
-        values = data[name].values
         if values.dtype.kind == "f" and name != "point":
             values = values.astype(np.float32)
         elif not (dense and values.dtype.kind in "iu" and np.abs(values).max() < 2**31):
@@ -69,7 +80,7 @@ def _tooltips(viewer: TourViewer, dense: bool) -> list[dict[str, Any]]:
     return columns
 
 
-def _look(viewer: TourViewer) -> dict[str, Any]:
+def _look(viewer: "TourViewer") -> dict[str, Any]:
     display = viewer.shown_display()
     look = {"display": display, "size": viewer.point_size, **THEMES[viewer.link.dark]}
     if display == "density":
@@ -79,11 +90,36 @@ def _look(viewer: TourViewer) -> dict[str, Any]:
         look["thickness"] = viewer.slice_thickness()
     if display == "sage":
         look["stretch"] = viewer.stretch(np.linspace(0, 1, 4097)).tolist()
-    look["dark"] = viewer.link.dark
-    return look
+    return look | {"dark": viewer.link.dark, "heading": viewer.plot_title, "notes": viewer.notes()}
 
 
-def _act(viewer: TourViewer, message: dict[str, Any]) -> None:
+def _changes(viewer: "TourViewer", serial: int) -> dict[str, Any]:
+    """They take longer than the rest of a new scene, so the page asks once it has shown that."""
+    changes = viewer.pdf_changes(compute=False)
+    if not isinstance(changes, PdfChanges):
+        return {"awaited": serial} if changes is None and viewer.shows_pdfs() else {}
+    axis = Axis.around("x", changes.x, log=True, pad=0)
+    powers = range(int(np.ceil(np.log10(changes.x[0]) - 1e-9)), 0)
+    curves = CURVES[: 1 if viewer.scene.flat else 2]
+    return {
+        "title": changes.title,
+        "flavours": changes.flavours,
+        "curves": [dict(zip(("name", "colour", "dash"), curve, strict=True)) for curve in curves],
+        "places": axis.fraction(changes.x).tolist(),
+        "ticks": [[float(axis.fraction(10.0**power)), power_of_ten(power)] for power in powers],
+        "scaled": changes.scaled.astype(np.float32).ravel(),
+        "overlap": changes.overlap.ravel(),
+    }
+
+
+def _share(viewer: "TourViewer") -> dict[str, Any]:
+    if not isinstance(viewer.pdf_changes(compute=False), PdfChanges):
+        return {}
+    words, values = viewer.selection_share()
+    return {"words": words, "values": None if values is None else values.ravel()}
+
+
+def _act(viewer: "TourViewer", message: dict[str, Any]) -> None:
     match message["action"]:
         case "select":
             rows = np.asarray(message["rows"], int)
@@ -93,10 +129,12 @@ def _act(viewer: TourViewer, message: dict[str, Any]) -> None:
         case "unmark":
             viewer.marked = []
         case "drag":
-            viewer.param.update(playing=False, frame=message["frame"])
+            viewer.param.update(
+                playing=False, frame=min(message["frame"], len(viewer.scene.bases) - 1)
+            )
             viewer.drag(message["component"], tuple(message["to"]))
         case "release":
-            viewer.release()
+            viewer.steered = {}
 
 
 def _surface() -> Any:
@@ -152,25 +190,30 @@ def _player_class() -> type:
 
     class TourPlayer(JSComponent):
         _esm = "\n".join(script.read_text("utf-8") for script in sorted(folder.glob("*.js")))
-        _stylesheets = [(folder / "player.css").read_text("utf-8")]  # noqa: RUF012
 
         surface = Child()
         scene = param.Dict()
         look = param.Dict()
         picked = param.Dict(doc="Selected and marked rows, and the version of their scene.")
-        dragged = param.List()
+        changes = param.Dict(doc="The change in the PDFs along each component.")
+        share = param.Dict(doc="That of the selected points in the constraints on the PDFs.")
+        answer = param.Dict(doc="Any problem with the page's last request.")
+        steered = param.List()
         playing = param.Boolean()
         frame = param.Integer()
         speed = param.Number()
         zoom = param.Number()
         hidden = param.List()
 
-        def __init__(self, viewer: TourViewer) -> None:
-            super().__init__(surface=_surface(), sizing_mode="stretch_width", height=540, margin=0)
+        def __init__(self, viewer: "TourViewer") -> None:
+            style = [(folder / "player.css").read_text("utf-8")]
+            layout = {"sizing_mode": "stretch_width", "height": 540, "margin": 0}
+            super().__init__(surface=_surface(), stylesheets=style, **layout)
             self._viewer = viewer
             self._serial = count()
             self.refresh({"scene", *CONTROLS})
             self.param.watch(self._report, list(CONTROLS))
+            self.on_msg(lambda event: self.receive(event.data))
 
         def refresh(self, changed: set[str]) -> None:
             viewer = self._viewer
@@ -186,18 +229,26 @@ def _player_class() -> type:
                     "version": update.get("scene", self.scene)["version"],
                     "selected": viewer.scene.rows(viewer.link.selection),
                     "marked": [
-                        {"symbol": symbol, "rows": rows.tolist()}
-                        for symbol, rows in viewer.marked_rows()
+                        {"name": name, "symbol": symbol, "rows": rows.tolist()}
+                        for name, symbol, rows in viewer.marked_rows()
                     ],
                 }
-            update["dragged"] = [] if viewer.dragged is None else viewer.dragged.ravel().tolist()
+            if changed & {"scene", "pdfs"}:
+                update["changes"] = _changes(viewer, next(self._serial))
+            if changed & {"scene", "pdfs", "selection"}:
+                update["share"] = _share(viewer)
+            steered = viewer.steered_plane()
+            update["steered"] = [] if steered is None else steered.ravel().tolist()
             self.param.update(update, look=_look(viewer))
 
         def _report(self, *events: Any) -> None:
             self._viewer.param.update({event.name: event.new for event in events})
 
-        def _handle_msg(self, message: dict[str, Any]) -> None:
+        def receive(self, message: dict[str, Any]) -> None:
             problem = ""
+            if message["action"] == "pdfs":
+                self._viewer.pdf_changes()
+                self.refresh({"pdfs"})
             try:
                 # What was done on the picture of earlier data would mean other points now.
                 if message["version"] == self.scene["version"]:
@@ -205,6 +256,6 @@ def _player_class() -> type:
             except pf.InputError as error:
                 problem = str(error)
             if message["action"] in ("drag", "mark", "unmark"):
-                self._send_msg({"problem": problem})
+                self.answer = {"problem": problem, "serial": next(self._serial)}
 
     return TourPlayer

@@ -1,6 +1,7 @@
 """Everything that a tour shows, prepared once for the browser and for figures alike."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ import xarray as xr
 import pdfframe as pf
 
 from ..charts import theme
+from ..charts.labels import readable
+from .colouring import NOTHING, Colouring
 from .displays import MAX_CONTOURED_GROUPS
-from .groups import NOTHING, Colouring
 
 #: Frames of the path that pass each second at speed 1.
 FRAME_RATE = 60
@@ -33,10 +35,17 @@ class Scene:
     components: list[str]
     points: pf.Array
     bases: pf.Array
+    #: Those of the path, of which the first two are shown.
+    path_axes: int
+    #: The observable from whose plane the path starts, in words.
+    observable: str
+    #: The share of the variance of the sensitivity to it that the first frame shows.
+    r_squared: float
     median_radius: float
     colouring: Colouring
     facet_codes: pf.Array
     facets: list[str]
+    facet_names: list[str]
 
     @property
     def flat(self) -> bool:
@@ -53,12 +62,22 @@ class Scene:
     def contoured_by_group(self) -> bool:
         return 0 < len(self.colouring.groups) <= MAX_CONTOURED_GROUPS
 
-    def drawing_order(self) -> pf.Array:
-        """Rows with the largest groups first, so that they bury no small one."""
-        codes = self.colouring.codes
-        if not self.colouring.groups:
-            return np.arange(len(codes))
-        return np.argsort(-np.bincount(codes)[codes], kind="stable")
+    def plane_of(self, ends: dict[Any, Any]) -> pf.Array:
+        """The (column, 2) basis in which each component's axis has the end given by its name."""
+        axes, plane = 1 if self.flat else 2, self.bases[0].copy()
+        plane[: len(self.components)] = 0
+        for name, end in ends.items():
+            if str(name) not in self.components:
+                raise pf.unknown("component", name, self.components)
+            try:
+                plane[self.components.index(str(name)), :axes] = np.reshape(end, axes)
+            except (TypeError, ValueError):
+                raise pf.InputError(
+                    f"The axis of {name} needs {axes} numbers, not {end}."
+                ) from None
+        if not np.allclose(plane.T @ plane, np.eye(2), 0, 3e-3):
+            raise pf.InputError("The steered view is not orthonormal.")
+        return plane
 
     def rows(self, identities: list[object]) -> pf.Array:
         """The rows of those among `identities` that are here."""
@@ -71,7 +90,7 @@ class Scene:
 def build(data: xr.Dataset, path: xr.Dataset, colouring: Colouring, facet: str) -> Scene:
     numbers = pf.matrix(data)
     components = [str(name) for name in numbers[numbers.dims[1]].values]
-    bases = _checked_bases(path, components)
+    bases = _checked_bases(path, components)[:, :, :2]
     centred = numbers.values - numbers.values.mean(axis=0, dtype=float)
     radii = np.sqrt(np.einsum("ij,ij->i", centred, centred))
     unit = float(radii.max()) or 1.0
@@ -88,19 +107,21 @@ def build(data: xr.Dataset, path: xr.Dataset, colouring: Colouring, facet: str) 
         components=components,
         points=points,
         bases=bases,
+        path_axes=path.sizes["axis"],
+        observable=str(path.attrs.get("observable", "")),
+        r_squared=float(path.attrs.get("r_squared", 0)),
         median_radius=float(np.median(radii)) / unit,
         colouring=colouring,
         facet_codes=codes.astype(np.uint8),
         facets=[name or "(none)" for name in facets],
+        facet_names=readable(data, facet, facets),
     )
 
 
 def _checked_bases(path: xr.Dataset, components: list[str]) -> pf.Array:
     bases = pf.check(path, "tour")["basis"].values.astype(float)
     frames, size, axes = bases.shape
-    if axes not in (1, 2):
-        raise pf.InputError(f"The tour viewer shows paths of 1 or 2 axes; this one has {axes}.")
-    if frames == 0:
+    if frames == 0 or axes == 0:
         raise pf.InputError("The path has no frames.")
     if size != len(components):
         raise pf.InputError(f"The path has {size} components, but the data {len(components)}.")

@@ -65,28 +65,33 @@ function drawAxes(canvas, scene, basis, look, held) {
 }
 
 // `hide` gets the new list of hidden groups.
-function legend({title, groups, palette, scale}, hidden, hide) {
+function legend({title, groups, names, palette, scale, keys}, hidden, hide) {
   if (scale) {
     const [low, high] = scale.limits, ramp = make("div", {className: "ramp"})
     const middle = scale.log ? Math.sqrt(low * high) : (low + high) / 2
     ramp.style.background = `linear-gradient(to right, ${scale.ramp})`
     const ticks = [low, middle, high].map((value) => make("span", {}, short(value)))
-    const heading = make("header", {}, make("b", {}, title), scale.log ? "log scale" : "")
-    return [heading, ramp, make("div", {className: "ticks"}, ...ticks)]
+    const heading = make("header", {}, make("b", {title}, title), scale.log ? "log scale" : "")
+    const others = keys.map(([name, colour]) => make("div", {className: "group"}, swatch(colour), name))
+    return [heading, ramp, make("div", {className: "ticks"}, ...ticks), ...others]
   }
   if (groups.length === 0) return []
   const entries = groups.map((name, code) => {
-    const off = hidden.includes(name), others = (names) => names.filter((other) => other !== name)
+    const off = hidden.includes(name), others = (list) => list.filter((other) => other !== name)
     const onclick = (event) => hide(event.shiftKey ? others(groups) : off ? others(hidden) : [...hidden, name])
-    const properties = {className: "group", title: name, ariaPressed: String(!off), onclick}
-    return make("button", properties, swatch(palette[code]), make("span", {}, name))
+    const properties = {className: "group", title: names[code], ariaPressed: String(!off), onclick}
+    return make("button", properties, swatch(palette[code]), make("span", {}, names[code]))
   })
   const some = groups.some((name) => hidden.includes(name))
   const all = make("button", {onclick: () => hide(some ? [] : groups)}, some ? "Show all" : "Hide all")
-  const narrow = groups.length > 12 && groups.every((name) => name.length <= 11)
+  const narrow = groups.length > 12 && names.every((name) => name.length <= 11)
   const list = make("div", {className: narrow ? "groups narrow" : "groups"}, ...entries)
   return [make("header", {}, make("b", {title}, title), all), list]
 }
+
+const GLYPHS = {star: "★", inverted_triangle: "▼", diamond: "◆", square: "■", triangle: "▲"}
+
+const markKeys = (marked) => marked.map(({name, symbol}) => make("span", {}, `${GLYPHS[symbol]} ${name}`))
 
 function basisRows({components, columns}, basis) {
   const axes = columns > components.length ? ["x"] : ["x", "y"]
@@ -107,11 +112,11 @@ function saveBasis(rows) {
   URL.revokeObjectURL(href)
 }
 
-function tooltip({tooltips, groups, palette, codes}, i) {
+function tooltip({tooltips, names, palette, codes}, i) {
   const rows = tooltips.map(({name, values}) => {
     const text = values instanceof Float32Array ? short(values[i]) : String(values[i])
     return make("div", {}, make("span", {}, name), text)
   })
-  const group = groups.length ? [make("b", {}, swatch(palette[codes[i]]), groups[codes[i]])] : []
+  const group = names.length ? [make("b", {}, swatch(palette[codes[i]]), names[codes[i]])] : []
   return [...group, ...rows]
 }

@@ -34,6 +34,11 @@ class Stage {
 
   resize() {
     const {clientWidth, clientHeight} = this.element
+    // Bokeh can miss a change of size just after it first draws, and would stretch the image.
+    const {bbox} = this.plotView.frame
+    if (Math.abs(bbox.width - clientWidth) > 1 || Math.abs(bbox.height - clientHeight) > 1) {
+      this.plotView.compute_layout()
+    }
     // Density is counted in CSS pixels, as a lone device pixel is too small to see.
     const ratio = this.scene.dense ? 1 : devicePixelRatio
     const width = Math.round(clientWidth * ratio), height = Math.round(clientHeight * ratio)

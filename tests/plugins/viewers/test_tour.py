@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+import yaml
 from PIL import Image
 
 import pdfframe as pf
+import pdfframe.testing
 from tour_data import made_up, projected
 
 
@@ -25,7 +27,6 @@ def test_it_is_the_default_view_and_plays_the_default_path(data):
 
 def test_unfit_paths_are_refused(data, path):
     refused = {
-        "1 or 2 axes; this one has 3": pf.tour(data, dimension=3, frames=10),
         "4 components, but the data 5": pf.tour(made_up(components=4), frames=10),
         "made for other data": path.isel(component=[1, 0, 2, 3, 4]),
         "Frame 0 of the path is not orthonormal": path.assign(basis=path["basis"] / 2),
@@ -44,6 +45,9 @@ def test_unfit_paths_are_refused(data, path):
         ({"marked": [3]}, "no point 3"),
         ({"frame": 200}, "0 to 199"),
         ({"hidden": ["Z"]}, "Unknown group 'Z'"),
+        ({"steered": {"PC9": [1, 0]}}, "Unknown component 'PC9'"),
+        ({"steered": {"PC1": [1]}}, "PC1 needs 2 numbers"),
+        ({"steered": {"PC1": [1, 0], "PC2": [1, 0]}}, "not orthonormal"),
     ],
 )
 def test_bad_options_are_named(data, path, options, message):
@@ -87,9 +91,9 @@ def test_a_lasso_drawn_on_earlier_data_is_ignored(data, path):
     view = pf.view(data, "tour", path=path)
     player = view.__panel__()
     lasso = {"action": "select", "version": player.scene["version"], "rows": [0, 1]}
-    player._handle_msg(lasso)
+    player.receive(lasso)
     view.data = data.isel(point=slice(None, None, -1))
-    player._handle_msg(lasso)
+    player.receive(lasso)
     assert view.link.selection == data["point"].values[:2].tolist()
 
 
@@ -145,11 +149,67 @@ def test_the_gif_moves(display, path, tmp_path):
         assert (gif.n_frames, gif.width, gif.info["duration"]) == (4, 300, 50)
 
 
-def test_after_new_data_its_options_can_still_make_the_view(data, path):
-    gone = data["experiment"].values[0]
-    rest = data.isel(point=(data["experiment"] != gone).values)
+def test_the_hands_work_outlasts_data_that_lack_it_and_can_be_saved(data, path, tmp_path):
+    gone = data["experiment"].values[0].item()
+    rest = data.isel(point=(data["experiment"] != gone).values, component=slice(3))
     lost, kept = data["point"].values[0].item(), rest["point"].values[0].item()
     view = pf.view(data, "tour", path=path, hidden=[gone], marked=[[lost], [lost, kept]])
-    view.data = rest
-    again = pf.view(rest, "tour", path=path, hidden=view.hidden, marked=view.marked)
-    assert (again.hidden, again.marked) == ([], [[kept]])
+    view.drag(4, (0.9, 0.9))
+    turned = view.basis()
+    np.testing.assert_allclose(turned[4], np.sqrt(0.5))
+    view.param.update(data=rest, path=None, by="q2")
+    view.by = "experiment"
+    assert "Marked points that these data lack: 2." in view.notes()
+    np.testing.assert_array_equal(view.basis(), np.eye(3, 2))
+    options = {name: getattr(view, name) for name in ("hidden", "marked", "steered", "lenient")}
+    again = pf.view(rest, "tour", **yaml.safe_load(yaml.safe_dump(options)))
+    again.data = data
+    assert (again.hidden, again.marked) == ([gone], [[lost], [lost, kept]])
+    np.testing.assert_array_equal(again.basis(), turned)
+    again.frame = 3
+    assert again.steered == {}
+
+
+def test_colours_come_from_an_analysis_by_identity(data, path):
+    numbers = data["score"][::-1, 0].drop_vars("component").rename("sensitivity")[:-1]
+    view = pf.view(data, "tour", path=path, colour_from=numbers, by="sensitivity")
+    np.testing.assert_array_equal(view.colour_values(), [np.nan, *data["score"][1:, 0]])
+    assert [text.get_text() for text in view.figure().legends[0].texts] == ["no value"]
+
+
+def test_every_symbol_of_a_figure_has_a_key(data, path):
+    first, second = data["point"].values[:2].tolist()
+    view = pf.view(
+        data,
+        "tour",
+        path=path,
+        link=pf.Link(selection=data["point"].values[:20].tolist()),
+        display="slice",
+        marked=[[first], [second]],
+        hidden=["C", "D"],
+        legend_names={"A": "Ay", "mark 2": "odd one"},
+        plot_title="Title",
+        x_range=(-0.5, 0.6),
+        figure_size=(6, 4),
+    )
+    figure = view.figure()
+    (legend,) = figure.legends
+    expected = ["Ay", "B", "outside the slice", "selected", "mark 1", "odd one"]
+    assert [text.get_text() for text in legend.texts] == expected
+    assert [handle.get_marker() for handle in legend.legend_handles[-2:]] == ["*", "v"]
+    assert (figure.get_suptitle(), figure.axes[1].get_xlim()) == ("Title", (-0.5, 0.6))
+    assert figure.get_size_inches().tolist() == [6, 4]
+
+
+def test_a_figure_shows_what_its_axes_mean(world_fit):
+    """Through `range`, the loadings are neither of unit length nor at right angles."""
+    pcs = pf.reduce(pf.reduce(pf.responses(world_fit), "range"))
+    view = pf.view(pcs, "tour", pdfs=world_fit, frame=700, flavours=["g", "d/u"])
+    found = pf.analyse(pcs, "directions", pdfs=world_fit, basis=view.basis(), flavours=["d/u"])
+    drawn = [line.get_ydata() for line in view.figure().axes[-1].lines]
+    np.testing.assert_allclose(drawn, (found["change"] / found["error"])[:, 0], atol=1e-10)
+    for key, result in ("directions", found), ("constraints", pf.analyse(world_fit, "constraints")):
+        assert pf.view(result).key == key
+        pf.testing.check_plugin(type(pf.view(result)), result)
+    view.param.update(data=made_up(), path=None)
+    assert "not sums of responses" in view.figure().get_supxlabel()

@@ -18,6 +18,7 @@ from tour_page import TourPage, Traffic, served, until
 MARKUP = "<img src=x onerror=alert(1)>"
 LASSO = [(250, 120), (470, 150), (380, 250), (460, 370), (270, 330)]
 DATA = made_up(groups=("A", "B", "C", MARKUP))
+PATH = pf.tour(DATA)
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def opened(browser, address, **screen):
 def session(browser):
     import panel as pn
 
-    view = pf.view(DATA, "tour", path=pf.tour(DATA))
+    view = pf.view(DATA, "tour", path=PATH)
     column = pn.Column(view.__panel__(), sizing_mode="stretch_width")
     with served(lambda: column) as address, opened(browser, address, device_scale_factor=2) as tour:
         yield view, tour, column
@@ -47,10 +48,11 @@ def live(session):
     """The view and its page, paused at frame 300 with the default options."""
     view, tour, _ = session
     view.link.param.update(selection=[], dark=False)
+    change(view, tour.pause(), data=DATA, path=PATH, pdfs=None)
     tour.scrub(300)
     until(lambda: view.frame == 300 and not view.playing)
     defaults = {"by": "experiment", "facet": "nothing", "display": "points", "zoom": 1, "speed": 1}
-    change(view, tour, data=DATA, hidden=[], marked=[], **defaults)
+    change(view, tour, hidden=[], marked=[], **defaults)
     return view, tour
 
 
@@ -179,7 +181,69 @@ def test_dragging_an_axis_and_saving_the_basis(live):
     saved = pd.read_csv(download.value.path(), index_col=0)
     pd.testing.assert_frame_equal(saved, view.basis().to_pandas(), check_names=False)
     tour.play()
-    until(lambda: view.dragged is None)
+    until(lambda: not view.steered)
+
+
+def test_a_view_turned_by_hand_and_marks_outlast_other_changes(live):
+    view, tour = live
+    tour.lasso(LASSO).click("Mark")
+    until(lambda: view.marked)
+    tour.wait("player.stage.marked.length").drag_axis(3, (0.5, -0.25))
+    basis = tour.wait("player.byHand").wait_until_painted().basis()
+    count = len(view.marked[0])
+    change(view, tour, by="q2")
+    change(view, tour, path=pf.tour(DATA, dimension=3))
+    tour.root.get_by_text("the first two are shown").wait_for()
+    change(view, tour, data=DATA.isel(point=slice(9), component=slice(3)), path=None)
+    change(view, tour, data=DATA, path=PATH, by="experiment")
+    np.testing.assert_array_equal(tour.basis(), basis)
+    assert tour.read("player.stage.layers.marks.data_source.get_length()") == count
+    assert "★ mark 1" in tour.root.locator(".marks").inner_text()
+    again = pf.view(DATA, "tour", path=PATH, steered=view.steered)
+    assert not again.playing
+    np.testing.assert_array_equal(again.basis(), basis)
+
+
+def test_a_still_tour_says_why(live):
+    view, tour = live
+    change(view, tour, path=pf.tour(DATA, "manual", to=[0.3, 0.3]))
+    assert "Drag the end of an axis" in tour.root.locator(".caption").inner_text()
+    change(view, tour, data=DATA.isel(component=[0, 1]), path=None)
+    assert "no more components than axes" in tour.root.locator(".caption").inner_text()
+    assert tour.root.locator(".count").inner_text() == "still"
+
+
+def test_the_keys_work_after_a_click_on_any_control(live):
+    _, tour = live
+    for control in ".restart", ".show-help", ".show-help", ".group", ".speed", ".zoom", ".scrub":
+        tour.root.locator(control).first.click()
+        frame = tour.wait_until_painted().state()["frame"]
+        tour.page.keyboard.press("ArrowRight")
+        assert tour.wait_until_painted().state()["frame"] == frame + 1, control
+        tour.page.keyboard.press("Space")
+        assert tour.state()["playing"], control
+        tour.page.keyboard.press("Space")
+
+
+def test_the_pdfs_turn_with_the_tour_and_follow_a_lasso(live, world_fit):
+    view, tour = live
+    pcs = pf.reduce(pf.reduce(pf.responses(world_fit), "range"))
+    change(view, tour, data=pcs, path=pf.tour(pcs), pdfs=world_fit)
+    tour.wait("player.curves")
+    for frame in 0, 900:
+        drawn = tour.scrub(frame).read("player.curves.map((curve) => [...curve])")
+        found = pf.analyse(pcs, "directions", pdfs=world_fit, basis=view.path, frame=frame)
+        expected = (found["change"] / found["error"]).values
+        np.testing.assert_allclose(drawn, expected.reshape(2, -1), atol=1e-5)
+    tour.lasso(LASSO).wait("player.model.share.values")
+    share = pf.analyse(world_fit, "constraints", points=view.link.selection)["share"]
+    np.testing.assert_allclose(tour.read("[...player.model.share.values]"), share.values.ravel())
+    tour.play()
+    until(lambda: view.playing)
+    change(view, tour, path=pf.tour(pcs, observable="g", pdfs=world_fit), by="experiment")
+    assert (tour.state()["frame"], tour.state()["playing"]) == (0, False)
+    assert "sensitivity to x g at x = 0.01" in tour.root.locator(".caption").inner_text()
+    change(view, tour, by="sensitivity")
 
 
 def test_the_browser_draws_the_contours_of_the_figure(live):

@@ -1,0 +1,1 @@
+"""Views of what directions and clusters say about the PDFs."""
