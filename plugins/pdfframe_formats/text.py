@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pdfframe as pf
 
-ENCODING = "utf-8-sig"
 MAX_TEXT_BYTES = 1_000_000_000
 
 
@@ -12,7 +11,10 @@ def decode(data: bytes) -> str:
     """The text, with every kind of line end as a line feed."""
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = (
+        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+        or ""
+    )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -6,6 +6,7 @@ import re
 MISSING = frozenset(("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
 
 _LONGEST_NUMBER = 100
+_NUMERALS = re.compile(r"[-+−±/\deEdD.,%\s]+")
 _PLUS_MINUS = re.compile(r"^(±|\+/?-)\s*")
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 _GROUPED = {
@@ -22,6 +23,8 @@ def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
     if _PLAIN.fullmatch(cell):
         return True
+    if not _NUMERALS.fullmatch(cell):
+        return False
     return to_number(cell, ".") is not None or to_number(cell, ",") is not None
 
 

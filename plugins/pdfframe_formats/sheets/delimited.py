@@ -2,18 +2,22 @@
 
 import csv
 import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 import pdfframe as pf
 
-from ..text import read_text
+from ..text import decode, read_text
 from .layout import Layout, find_header, find_separator, split
-from .rows import MAX_LINE_BYTES, Lines, as_lines, parse_rows
-from .sheet import Sheet, check_size, named_columns
+from .rows import MAX_LINE_BYTES, Lines, as_lines, parse_file, parse_rows
+from .sheet import MAX_CELLS, Sheet, check_size, named_columns
 
 HEAD_LINES = 200
 _HEAD_CHARACTERS = 300_000
@@ -22,7 +26,37 @@ _EMPTY_OR_RULED = r'^([\s\p{Z},;|"\x1a]*|[-=+|:#\s]*(---|===)[-=+|:#\s]*|"?sep=.
 
 def read_delimited(path: Path, header: bool | None = None, decimal: str | None = None) -> Sheet:
     """The table in a text file."""
-    text = read_text(path)
+    by_line = cache(lambda: _parse(read_text(path), path, header, decimal)[0])
+    if path.is_file() and MAX_LINE_BYTES < path.stat().st_size <= 2 * MAX_CELLS:
+        with suppress(pf.InputError, pa.ArrowInvalid):
+            if sheet := _read_regular(path, header, decimal):
+                return replace(sheet, where=lambda row: by_line().where(row))
+    return by_line()
+
+
+def _read_regular(path: Path, header: bool | None, decimal: str | None) -> Sheet | None:
+    """A large file at one go, which takes half the time, if it goes on as it begins."""
+    with path.open("rb") as file:
+        start = b"".join(file.readline(MAX_LINE_BYTES) for _ in range(2 * HEAD_LINES))
+    head, separator, skipped = _parse(decode(start), path, header, decimal)
+    like = list(head.columns.values())
+    if not separator or all(column.dtype.kind == "O" for column in like):
+        return None
+    arrays = parse_file(path, skipped, separator, like, head.decimal)
+    check_size(path, len(arrays[0]), len(arrays))
+    for old, new in zip(like, arrays, strict=True):
+        texts = getattr(new, "categories", pd.Index([], dtype=str))
+        if texts.str.contains(r"^\s*#|[\r\n\x00]").any() or list(map(str, old[:3])) != list(
+            map(str, new[:3])
+        ):
+            return None
+    return replace(head, columns=dict(zip(head.columns, arrays, strict=True)))
+
+
+def _parse(
+    text: str, path: Path, header: bool | None, decimal: str | None
+) -> tuple[Sheet, str | None, int]:
+    """The table, its separator, and the number of lines above its rows."""
     lines = as_lines(text)
     if pc.max(pc.binary_length(lines)).as_py() > MAX_LINE_BYTES:
         raise pf.InputError(f"{path} is past the limit of {MAX_LINE_BYTES:,} bytes a line.")
@@ -30,7 +64,8 @@ def read_delimited(path: Path, header: bool | None = None, decimal: str | None =
     separator = find_separator(head.filter(~_match(head, _EMPTY_OR_RULED)).to_pylist())
     if separator and '"' in text and (pc.count_substring(lines, '"').to_numpy() % 2).any():
         lines = pa.array(_join_quoted(lines.to_pylist(), separator, path), lines.type)
-    return parse_lines(lines, separator, header, decimal, str(path), path.stem, "line")
+    sheet, skipped = parse_lines(lines, separator, header, decimal, str(path), path.stem, "line")
+    return sheet, separator, skipped
 
 
 def _join_quoted(lines: list[str], separator: str, path: Path) -> list[str]:
@@ -61,10 +96,10 @@ def parse_lines(
     origin: str,
     title: str,
     unit: str,
-) -> Sheet:
-    """The table in these lines, of which messages call the first "`unit` 1"."""
+) -> tuple[Sheet, int]:
+    """The table, and the number of lines above its rows. Messages call a line a `unit`."""
     check_size(origin, len(lines), 1)
-    empty, comment = _empty_and_comments(lines)
+    empty, comment = _match(lines, _EMPTY_OR_RULED), _match(lines, r"^\s*#")
     filled = np.flatnonzero(~empty)
     if not len(filled):
         raise pf.InputError(f"{origin} is empty.")
@@ -85,8 +120,7 @@ def parse_lines(
     def where(row: int) -> str:
         return f"{origin}, {unit} {numbers[row] + 1}"
 
-    unbroken = numbers[-1] - numbers[0] < len(numbers)
-    rows = lines[numbers[0] : numbers[-1] + 1] if unbroken else lines.take(numbers)
+    rows = lines.take(numbers)
     arrays, decimal = parse_rows(rows, separator, len(layout.names), where, decimal)
     notes = lines.take(comments).to_pylist()
     columns = named_columns(origin, layout.names, arrays)
@@ -95,24 +129,11 @@ def parse_lines(
     )
     for number, note in zip(comments, notes, strict=True):
         _check_comment(sheet, layout, note, separator, f"{unit} {number + 1}")
-    return sheet
+    return sheet, int(numbers[0])
 
 
 def _match(lines: Lines, pattern: str) -> pf.Array:
     return np.asarray(pc.match_substring_regex(lines, pattern))
-
-
-def _empty_and_comments(lines: Lines) -> tuple[pf.Array, pf.Array]:
-    # Most lines show by their first two characters that they are neither.
-    starts = pc.binary_slice(lines.view(pa.large_binary()), 0, 2).dictionary_encode()
-    plain = _match(starts.dictionary, r'^[-"]?[0-9A-Za-z.]') & ~_match(
-        starts.dictionary, '^(se|"s)'
-    )
-    doubtful = np.flatnonzero(~plain[starts.indices.to_numpy()])
-    empty, comment = np.zeros((2, len(lines)), bool)
-    empty[doubtful] = _match(lines.take(doubtful), _EMPTY_OR_RULED)
-    comment[doubtful] = _match(lines.take(doubtful), r"^\s*#")
-    return empty, comment
 
 
 def _check_comment(

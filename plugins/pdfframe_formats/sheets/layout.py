@@ -55,7 +55,8 @@ def find_separator(lines: list[str]) -> str | None:
         headed = width > 1 and any(numbers) and not numbers[0]
         return headed, sum(numbers), -width
 
-    return max(SEPARATORS, key=merit)
+    text = "".join(lines) + "\t"
+    return max((mark for mark in SEPARATORS if (mark or "") in text), key=merit)
 
 
 def _records(lines: list[str]) -> list[str]:

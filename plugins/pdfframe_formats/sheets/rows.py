@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -19,13 +22,13 @@ from .layout import split
 Lines = Any
 
 MAX_LINE_BYTES = 1_000_000
+_TEXT = pa.dictionary(pa.int32(), pa.string())
 #: Digits that a number would not keep, and hexadecimals, which Arrow would take for numbers.
 _CODE = r"^0\d+$|^0[xX]|^\d{19,}$"
 
 
 def as_lines(text: str) -> Lines:
-    data = text.encode()
-    data += b"" if data.endswith(b"\n") else b"\n"
+    data = (text if text.endswith("\n") else text + "\n").encode()
     offsets = np.r_[0, np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1]
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, data)))
 
@@ -51,15 +54,16 @@ def parse_rows(
 
     def texts(count: int) -> list[Any]:
         try:
-            return _read(regular[:count], separator, [pa.string()] * width)
+            return _read(regular[:count], separator, [_TEXT] * width)
         except pa.ArrowInvalid:
             raise _misshapen(rows, separator, width, where) from None
 
     sample = texts(len(first))
+    commas = any("," in "".join(column.to_pylist()) for column in sample[:200])
     marks = Counter(
         mark
         for column in sample[:200]
-        for cell in column.to_pylist()
+        for cell in (column.to_pylist() if commas else [])
         for mark in decimal_marks(cell.strip())
     )
     decimal = decimal or max(sorted(marks, reverse=True), key=marks.__getitem__, default=None)
@@ -68,7 +72,7 @@ def parse_rows(
         columns = _read(regular, separator, types, decimal)
     except pa.ArrowInvalid:
         columns = [_narrowest(column, decimal) for column in texts(len(rows))]
-    return [_as_array(column) for column in columns], decimal
+    return _as_arrays(columns), decimal
 
 
 def _requoted(row: str, separator: str | None) -> str:
@@ -76,29 +80,44 @@ def _requoted(row: str, separator: str | None) -> str:
     return (separator or "\t").join(cells) + "\n"
 
 
+def parse_file(
+    path: Path, skipped: int, separator: str, like: list[pf.Array], decimal: str | None
+) -> list[pf.Array]:
+    """The rows after `skipped` lines. Raises ArrowInvalid unless all have the types of `like`."""
+    types = [_TEXT if each.dtype.kind == "O" else pa.from_numpy_dtype(each.dtype) for each in like]
+    with pa.OSFile(str(path)) as file:
+        return _as_arrays(_split(file, separator, types, decimal, skipped).columns)
+
+
 def _read(rows: Lines, separator: str | None, types: list[Any], decimal: str | None = None) -> Any:
     _, offsets, data = rows.buffers()
     start, end = np.frombuffer(offsets, np.int64)[[rows.offset, rows.offset + len(rows)]]
+    table = _split(data[start:end], separator or "\t", types, decimal)
+    if len(table) != len(rows):
+        raise pa.ArrowInvalid("a quotation mark joins rows")
+    return table.columns
+
+
+def _split(
+    source: Any, separator: str, types: list[Any], decimal: str | None, skipped: int = 0
+) -> Any:
     names = list(map(str, range(len(types))))
-    table = pyarrow.csv.read_csv(
-        data[start:end],
-        pyarrow.csv.ReadOptions(
-            column_names=names, block_size=max(2 * MAX_LINE_BYTES, 5_000 * len(types))
-        ),
-        pyarrow.csv.ParseOptions(delimiter=separator or "\t", newlines_in_values=True),
+    block = max(MAX_LINE_BYTES + 1, 5_000 * len(types))
+    return pyarrow.csv.read_csv(
+        source,
+        pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped, block_size=block),
+        # Looking for line breaks within cells is slow, so it waits for the second try.
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=set(types) == {_TEXT}),
         pyarrow.csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)),
             null_values=[],
             decimal_point=decimal or ".",
         ),
     )
-    if len(table) != len(rows):
-        raise pa.ArrowInvalid("a quotation mark joins rows")
-    return table.columns
 
 
 def _narrowest(column: Any, decimal: str | None) -> Any:
-    cells = pc.ascii_trim_whitespace(column)
+    cells = pc.ascii_trim_whitespace(column.cast(pa.string()))
     # Beside decimal commas, 1.234 may be a thousand and more.
     if pc.any(pc.match_substring_regex(cells, _CODE + r"|\." * (decimal == ","))).as_py():
         return column
@@ -110,11 +129,23 @@ def _narrowest(column: Any, decimal: str | None) -> Any:
     return column
 
 
-def _as_array(column: Any) -> pf.Array:
-    if column.type != pa.string():
-        return np.asarray(column.to_numpy())
-    coded = column.dictionary_encode().combine_chunks()
-    return np.asarray(coded.dictionary.to_numpy(False)[coded.indices.to_numpy()])
+def _as_arrays(columns: list[Any]) -> list[Any]:
+    """The floats are the rows of one array, which can then serve as a table's matrix."""
+    floats = iter(np.empty((sum(c.type == pa.float64() for c in columns), len(columns[0]))))
+    places = [next(floats) if column.type == pa.float64() else None for column in columns]
+    if len(columns[0]) < 100_000:
+        return list(map(_as_array, columns, places))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(_as_array, columns, places))
+
+
+def _as_array(column: Any, place: pf.Array | None) -> Any:
+    if column.type != _TEXT:
+        return np.concatenate([chunk.to_numpy() for chunk in column.chunks], out=place)
+    coded = column.combine_chunks()
+    return pd.Categorical.from_codes(
+        coded.indices.to_numpy(), coded.dictionary.to_numpy(False), validate=False
+    )
 
 
 def _misshapen(

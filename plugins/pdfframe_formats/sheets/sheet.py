@@ -31,7 +31,7 @@ def check_size(origin: object, rows: int, columns: int) -> None:
 
 @dataclass
 class Sheet:
-    """Each column is an array of numbers, or of str objects where any cell is something else."""
+    """A column holds numbers, or else text, as objects or as a pandas Categorical."""
 
     origin: str
     #: Names the dataset, unless the user does.
@@ -42,6 +42,8 @@ class Sheet:
     decimal: str | None = None
     #: The titles and comments that were passed over.
     notes: Sequence[str] = ()
+    #: Whether the columns are no one else's.
+    private: bool = True
     _factors: dict[str, tuple[pf.Array, list[str]]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -79,7 +81,7 @@ class Sheet:
 
     def is_numeric(self, name: str) -> bool:
         """Whether most filled cells are numbers, so that the others are mistakes."""
-        if self.columns[name].dtype != object:
+        if self.columns[name].dtype.kind != "O":
             return self.columns[name].dtype != bool
         cells = self.distinct(name)[1]
         filled = [cell for cell in _spread(cells) if cell.casefold() not in MISSING]
@@ -88,7 +90,7 @@ class Sheet:
     def numbers(self, name: str, optional: bool = False) -> pf.Array:
         """Finite numbers, with 5% as 0.05. If optional, an empty cell is NaN."""
         column = self.columns[name]
-        if column.dtype != object:
+        if column.dtype.kind != "O":
             values = column.astype(float, copy=False)
             self.require(
                 ~np.isinf(values) if optional else np.isfinite(values),
@@ -117,9 +119,18 @@ class Sheet:
         )
         return (parsed / [100 if cell.endswith("%") else 1 for cell in cells])[codes]
 
+    def matrix(self, names: list[str]) -> pf.Array:
+        """The numbers (row, column), with no copy if a parser left them side by side."""
+        columns = [self.numbers(name) for name in names]
+        block = columns[0].base
+        whole = isinstance(block, np.ndarray) and block.shape == (len(names), len(self))
+        if whole and self.private and all(map(np.may_share_memory, block, columns)):  # type: ignore[arg-type]
+            return np.transpose(block)
+        return np.stack(columns).T
+
     def in_percent(self, name: str) -> pf.Array:
         """Which cells carry a percent sign."""
-        if self.columns[name].dtype != object:
+        if self.columns[name].dtype.kind != "O":
             return np.zeros(len(self), bool)
         codes, cells = self.distinct(name)
         return np.array([cell.endswith("%") for cell in cells])[codes]
@@ -131,12 +142,12 @@ class Sheet:
         padded = max(map(len, cells)) <= _LONGEST_PADDED_TEXT
         # Labels that look the same must be one group.
         same = (unicodedata.normalize("NFC", cell).replace("\xa0", " ") for cell in cells)
-        return np.array(list(map(unescape, same)), str if padded else object)[codes]
+        return np.array(list(map(unescape, same)), str if padded else object).take(codes)
 
     def label(self, name: str) -> pf.Array:
         """The column as metadata: numbers if all its filled cells are, or else text."""
         column = self.columns[name]
-        if column.dtype != object:
+        if column.dtype.kind != "O":
             return column.copy()
         if self.is_numeric(name):
             filled = [cell for cell in self.distinct(name)[1] if cell.casefold() not in MISSING]
@@ -161,7 +172,11 @@ class Sheet:
     def distinct(self, name: str) -> tuple[pf.Array, list[str]]:
         """Each different cell once, and its index for each row."""
         if name not in self._factors:
-            codes, cells = pd.factorize(self.columns[name], use_na_sentinel=False)
+            column = self.columns[name]
+            if isinstance(column, pd.Categorical):
+                codes, cells = column.codes, column.categories
+            else:
+                codes, cells = pd.factorize(column, use_na_sentinel=False)
             self._factors[name] = codes, [str(cell).strip() for cell in cells.tolist()]
         return self._factors[name]
 
@@ -174,7 +189,7 @@ class Sheet:
         for name, column in self.columns.items():
             if column.dtype.kind == "f":
                 marks["."] += min(len(column), 100)
-            elif column.dtype == object and self.is_numeric(name):
+            elif column.dtype.kind == "O" and self.is_numeric(name):
                 for cell in _spread(self.distinct(name)[1]):
                     marks.update(decimal_marks(cell))
         return marks.most_common(1)[0][0] if marks else None
@@ -193,7 +208,7 @@ def named_columns(origin: str, names: list[str], arrays: list[pf.Array]) -> dict
     """Pair names with columns. Only the first may have no name, as a saved index has none."""
     columns: dict[str, pf.Array] = {}
     for number, (name, array) in enumerate(zip(names, arrays, strict=True)):
-        if not name and array.dtype == object and not any(map(str.strip, array)):
+        if not name and array.dtype.kind == "O" and not any(map(str.strip, array)):
             continue
         if not name and columns:
             raise pf.InputError(f"{origin}: column {number + 1} has cells but no name.")
@@ -210,4 +225,8 @@ def coordinate_name(name: str) -> str:
     taken = {"point", "source", "feature", "component", "direction", "member", "where", "additive"}
     for kind in "measurements", "table", "projection", "responses":
         taken |= pf.SCHEMAS[kind].keys() - {"dataset", "experiment"}
-    return f"{name}_label" if name in taken | {"uncorrelated"} else name.replace("/", "_")
+    return (
+        f"{name}_label"
+        if name in taken | {"uncorrelated", "covariance"}
+        else name.replace("/", "_")
+    )

@@ -21,6 +21,8 @@ MAX_WORKBOOK_CELLS = 3_000_000
 
 def read_workbook(path: Path, name: str | None, header: bool | None, decimal: str | None) -> Sheet:
     """The table on the named sheet, or on the only one that holds numbers."""
+    if path.suffix.lower() == ".xls":
+        raise pf.InputError(f"{path} is in the format of Excel 97. Save it as .xlsx or CSV.")
     # A damaged archive or its XML can raise nearly anything.
     try:
         with path.open("rb") as file, warnings.catch_warnings():
@@ -41,7 +43,8 @@ def read_workbook(path: Path, name: str | None, header: bool | None, decimal: st
         raise _too_large(path, f"{MAX_WORKBOOK_CELLS:,} cells")
     table = as_lines("\n".join(line + "\t" * (width - line.count("\t")) for line in lines))
     title = path.stem if name is None else f"{path.stem} {page.title}"
-    return parse_lines(table, "\t", header, decimal, f"{path}, sheet {page.title}", title, "row")
+    origin = f"{path}, sheet {page.title}"
+    return parse_lines(table, "\t", header, decimal, origin, title, "row")[0]
 
 
 def _too_large(path: Path, limit: str) -> pf.InputError:

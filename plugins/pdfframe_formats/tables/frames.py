@@ -29,7 +29,9 @@ def sheet_of(thing: Any) -> Sheet:
     names = [name.strip() for name, _ in pairs]
     check_size(origin, len(pairs[0][1]) if pairs else 0, len(pairs))
     columns = named_columns(origin, names, [_plain(*pair, origin) for pair in pairs])
-    return Sheet(origin, "data", columns, lambda row: f"{origin}, row {row} (counted from 0)")
+    return Sheet(
+        origin, "data", columns, lambda row: f"{origin}, row {row} (counted from 0)", private=False
+    )
 
 
 def _array_columns(array: pf.Array) -> list[tuple[str, Any]]:

@@ -55,7 +55,7 @@ def from_entries(
 
 def given_matrix(source: Any, is_correlation: bool, table: Sheet) -> Matrix:
     """The matrix in a file, an array or a DataFrame, in the order of the table's rows."""
-    origin = f"The {'correlation' if is_correlation else 'covariance'} matrix"
+    origin = f"The option {'correlation' if is_correlation else 'covariance'}"
     if isinstance(source, str | os.PathLike):
         origin, source = os.fspath(source), _read(Path(source).expanduser())
     try:
@@ -97,12 +97,15 @@ def _read(path: Path) -> Any:
     return pd.DataFrame({header: sheet.numbers(header) for header in headers}, names)
 
 
-def total_covariance(sheet: Sheet, matrices: list[Matrix], errors: list[Error]) -> pf.Array:
-    """The sum of the matrices. The errors that they cover are set to zero on their rows."""
+def covariances(sheet: Sheet, matrices: list[Matrix], errors: list[Error]) -> pf.Array:
+    """The sums of the additive and of the multiplicative matrices.
+
+    The errors that a matrix covers are taken out of `errors`, or set to zero on its rows.
+    """
     if len(sheet) > MAX_MATRIX_ROWS:
         raise pf.InputError(f"{sheet.origin}: a matrix is for at most {MAX_MATRIX_ROWS:,} points.")
     refuse_totals(sheet, errors)
-    total = np.zeros((len(sheet),) * 2)
+    totals = np.zeros((2, len(sheet), len(sheet)))
     present = [[error for error in errors if error.shifts[m.rows].any()] for m in matrices]
     covered = [_covered(m, some, len(sheet)) for m, some in zip(matrices, present, strict=True)]
     for matrix, parts in zip(matrices, covered, strict=True):
@@ -114,10 +117,13 @@ def total_covariance(sheet: Sheet, matrices: list[Matrix], errors: list[Error]) 
             )
         if matrix.is_correlation:
             values = _unit_diagonal(matrix) * np.outer(sizes, sizes)
-        total[np.ix_(matrix.rows, matrix.rows)] += values
+        scales = matrix.is_correlation and all(error.scales for error in parts)
+        totals[int(scales)][np.ix_(matrix.rows, matrix.rows)] += values
         for error in parts:
             error.shifts = np.where(np.isin(np.arange(len(sheet)), matrix.rows), 0, error.shifts)
-    return total
+    spent = {id(error) for parts in covered for error in parts if not error.shifts.any()}
+    errors[:] = [error for error in errors if id(error) not in spent]
+    return totals
 
 
 def _covered(matrix: Matrix, errors: list[Error], size: int) -> list[Error]:

@@ -12,10 +12,11 @@ import pdfframe as pf
 
 from ..questions import ask
 from ..sheets.sheet import Sheet
+from .assembly import assemble
 from .error_columns import ErrorColumn
-from .errors import Error, in_quadrature, measured, read_errors, refuse_negative, refuse_totals
+from .errors import Error, measured, read_errors, refuse_negative, refuse_totals
 from .kinematics import kinematics
-from .matrices import COVERS, Matrix, given_matrix, total_covariance
+from .matrices import COVERS, Matrix, covariances, given_matrix
 from .plausibility import check_points
 from .reactions import choices, reactions, unit_factors
 from .roles import Columns, heed_notes, sort_columns
@@ -93,15 +94,9 @@ class MeasurementBuilder(ColumnReader):
         metadata = self._metadata(sheet, found)
         factor = self._unit_factor(sheet, found, metadata)
         errors = read_errors(sheet, found.errors, value)
-        arguments: dict[str, Any] = dict(metadata)
-        if matrices:
-            covers = (self.matrix_covers,) if self.matrix_covers else ()
-            told = [replace(matrix, covers=covers or matrix.covers) for matrix in matrices]
-            whole = {id(error) for error in errors if error.shifts.any()}
-            arguments["covariance"] = total_covariance(sheet, told, errors) * np.outer(
-                factor, factor
-            )
-            errors = [error for error in errors if error.shifts.any() or id(error) not in whole]
+        covers = (self.matrix_covers,) if self.matrix_covers else ()
+        matrices = [replace(matrix, covers=covers or matrix.covers) for matrix in matrices]
+        sums = covariances(sheet, matrices, errors) * np.outer(factor, factor) if matrices else None
         if self.normalisation:
             errors.append(
                 Error("norm", ErrorColumn("norm", "norm"), value * self.normalisation / 100, True)
@@ -114,34 +109,21 @@ class MeasurementBuilder(ColumnReader):
             scope or self.dataset or found.roles.keys().isdisjoint({"point", "row", "dataset"})
         ):
             scope = f"{sheet.title}#{pf.fingerprint(value)[:6]}"
-        scope = scope or self.dataset or sheet.title
-        sources: dict[str, Error] = {}
         for error in errors:
             refuse_negative(sheet, error)
             error.shifts = factor * error.shifts
-            name = error.column.name if error.column.shared else f"{scope}:{error.column.name}"
-            if error.is_source and sources.setdefault(name, error) is not error:
-                raise pf.InputError(
-                    f"{sheet.origin}: two columns give the source {error.column.name!r}."
-                )
-        added, scaled = (
-            in_quadrature([e for e in errors if not e.is_source and e.scales == scales], len(sheet))
-            for scales in (False, True)
-        )
-        data = pf.measurements(
-            factor * value,
-            added,
-            uncorrelated_mult=scaled,
-            additive={name: error.shifts for name, error in sources.items() if not error.scales},
-            multiplicative={name: error.shifts for name, error in sources.items() if error.scales},
-            where=sheet.where,
-            **arguments,
-        )
+        try:
+            data = assemble(
+                sheet, factor * value, errors, sums, scope or self.dataset or sheet.title, metadata
+            )
+        except pf.InputError as refusal:
+            if sheet.origin in str(refusal):
+                raise
+            origins = dict.fromkeys([matrix.origin for matrix in matrices] or [sheet.origin])
+            raise pf.InputError(f"{', '.join(origins)}: {refusal}") from None
         if "q2" in metadata:
             check_points(sheet, data)
-        names = data["source"].values.tolist()
-        order = [*sources, *(name for name in names if name not in sources)]
-        return data if order == names else data.sel(source=order)
+        return data
 
     def _sort(self, sheet: Sheet, known: Mapping[str, ErrorColumn], needs_error: bool) -> Columns:
         """The part of each column, with the options that speak of columns applied."""

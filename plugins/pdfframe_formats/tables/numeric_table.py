@@ -15,7 +15,6 @@ from .tabular import TabularReader
 
 #: What comes before the colon in the headers of each kind's numbers.
 PREFIXES = {"table": "feature", "projection": "score", "responses": "delta"}
-_RESIDUALS = ("residual", "rms_residual")
 _IDENTIFIER = re.compile(
     r"(?i:id|idx|index|row|label|class|group|cluster|category|type|target|run|experiment|dataset)"
     r"|.*[\s_.-](?i:id)|.*[a-z](Id|ID)"
@@ -49,11 +48,8 @@ class NumericTable(TabularReader):
         ]
         if not features:
             raise pf.InputError(f"{sheet.origin} has no column of numbers to use as a feature.")
-        numbers = np.empty((len(features), len(sheet)))
-        for row, name in zip(numbers, features, strict=True):
-            row[:] = sheet.numbers(name)
         matrix, dims = next(iter(pf.SCHEMAS[kind].items()))
-        variables = {matrix: (dims, numbers.T)}
+        variables = {matrix: (dims, sheet.matrix(features))}
         names = [name.removeprefix(prefix) for name in features]
         counted = kind == "responses" and all(map(str.isdecimal, names))
         coords: dict[str, object] = {
@@ -62,7 +58,7 @@ class NumericTable(TabularReader):
         }
         used = {*features, identity if identity in ("", "point") else None}
         for header in (name for name in sheet.columns if name not in used):
-            if kind == "responses" and header in _RESIDUALS:
+            if kind == "responses" and header == "rms_residual":
                 variables[header] = ("point",), sheet.numbers(header)
             else:
                 name = coordinate_name(header.removeprefix("label:").removeprefix(prefix))

@@ -115,7 +115,7 @@ def _read_vectors(path: Path) -> pf.Array:
 
     arrays, decimal = parse_rows(as_lines("\n".join(filter(None, lines))), "\t", width, where)
     sheet = Sheet(str(path), "", {str(n): a for n, a in enumerate(arrays, 1)}, where, decimal)
-    return np.column_stack([sheet.numbers(name) for name in sheet.columns])
+    return sheet.matrix(list(sheet.columns))
 
 
 def _read_metadata(path: Path, count: int, vectors: Path) -> dict[str, pf.Array]:

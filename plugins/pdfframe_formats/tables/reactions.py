@@ -1,5 +1,8 @@
 """What each row measures, in the words that theories understand."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -25,23 +28,25 @@ def reactions(
     """Observable, target, lepton and process, from the columns of these roles and constants."""
     columns = {role: sheet.distinct(headers[role]) for role in VOCABULARY if role in headers}
     has_y = np.zeros(len(sheet), bool) if y is None else np.isfinite(y)
-    group = pd.factorize(has_y)[0]
+    group = (has_y != has_y[0]).astype(int)  # Rows that say the same, numbered as they come.
     for codes, cells in columns.values():
         group = pd.factorize(group * len(cells) + codes)[0]
     said = []
-    for row in np.flatnonzero(~pd.Index(group).duplicated()):
+    for row in np.searchsorted(np.maximum.accumulate(group), np.arange(group.max() + 1)):
         statements = [(role, cells[codes[row]]) for role, (codes, cells) in columns.items()]
-        said.append(_reaction(statements + constants, has_y[row], sheet.where(int(row))))
-    return {role: np.array([each[role] for each in said])[group] for role in VOCABULARY}
+        said.append(_reaction(statements + constants, has_y[row], partial(sheet.where, int(row))))
+    return {role: np.array([each[role] for each in said]).take(group) for role in VOCABULARY}
 
 
-def _reaction(statements: list[tuple[str, str]], has_y: bool, place: str) -> dict[str, str]:
+def _reaction(
+    statements: list[tuple[str, str]], has_y: bool, place: Callable[[], str]
+) -> dict[str, str]:
     said = dict.fromkeys(VOCABULARY, "")
     for statement in statements:
         for role, name in _translate(*statement, place).items():
             if name and said[role] not in ("", name):
                 raise pf.InputError(
-                    f"{place}: the {role} is given both as {said[role]} and as {name}."
+                    f"{place()}: the {role} is given both as {said[role]} and as {name}."
                 )
             said[role] = name or said[role]
     if not said["process"] and said["lepton"].startswith("nu"):
@@ -63,14 +68,14 @@ def _reaction(statements: list[tuple[str, str]], has_y: bool, place: str) -> dic
     )
     question = " ".join(_QUESTIONS[role] for role in missing)
     options = missing + ["beam_energy"] * ("sqrt_s" in missing)
-    raise ask(f"{place}: {' Also, '.join(hints)}", question, *options)
+    raise ask(f"{place()}: {' Also, '.join(hints)}", question, *options)
 
 
 def choices(role: str) -> list[str]:
     return [name for name in dict.fromkeys(VOCABULARY[role].values()) if name]
 
 
-def _translate(role: str, text: str, place: str) -> dict[str, str]:
+def _translate(role: str, text: str, place: Callable[[], str]) -> dict[str, str]:
     word = squeeze(text)
     if not word:
         return {}
@@ -78,9 +83,9 @@ def _translate(role: str, text: str, place: str) -> dict[str, str]:
         observable, target = WITH_TARGET[word]
         return {role: VOCABULARY[role][observable], "target": VOCABULARY["target"][target]}
     if role == "target" and text == "N":
-        raise pf.InputError(f"{place}: the target N may be a nucleon or a neutron. Spell it out.")
+        raise pf.InputError(f"{place()}: the target N may be a nucleon or a neutron. Spell it out.")
     if word not in VOCABULARY[role]:
-        raise pf.InputError(f"{place}: {pf.unknown(role, text, choices(role))}")
+        raise pf.InputError(f"{place()}: {pf.unknown(role, text, choices(role))}")
     return {role: VOCABULARY[role][word]}
 
 

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 
 
 def opens(group: str, line: str) -> bool:
-    return re.match(rf"\s*&{group}\b", line, re.IGNORECASE) is not None
+    return "&" in line and bool(re.match(rf"\s*&{group}\b", line, re.IGNORECASE))
 
 
 class Namelist:

@@ -73,7 +73,7 @@ class XFitterData(MeasurementBuilder):
         if not all(isinstance(each, str | os.PathLike) for each in given):
             return None
         files = [Path(each).expanduser() for each in given]
-        return None if len(files) == 1 and not is_matrix_file(files[0]) else files
+        return files if given is self.covariance or is_matrix_file(files[0]) else None
 
 
 def _columns(header: Namelist) -> tuple[Sheet, dict[str, list[tuple[str, str]]]]:

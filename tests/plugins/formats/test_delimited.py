@@ -183,3 +183,27 @@ def test_any_text_gives_a_dataset_or_a_message(tmp_path_factory, text):
 @pytest.mark.parametrize("cell", ["31.01.2024", "1_000", "1,23,4", "e5", "1e", ".", "0x10"])
 def test_near_numbers_are_not_numbers(cell):
     assert not cells.is_number(cell)
+
+
+LARGE = {
+    "regular": (lambda text: text, None),
+    "title and windows lines": (lambda text: ("Title\n\n" + text).replace("\n", "\r\n"), None),
+    "decimal commas": (lambda text: text.replace(",", ";").replace(".", ","), None),
+    "comment like a row": (lambda text: text + "# note,1.5,2\n", None),
+    "header again": (lambda text: text.replace("g0,600.5", "name,a,b\ng0,600.5"), None),
+    "gap and slip": (lambda text: text.replace("g0,600.5", "\n\ng0,inf"), "line 604: column 'a'"),
+    "cut off": (lambda text: text[:-6], "line 1001: the table has 3 columns"),
+}
+
+
+@pytest.mark.parametrize("form", LARGE)
+def test_a_large_file_reads_as_a_small_one(tmp_path, form):
+    change, message = LARGE[form]
+    rows = (f"g{n % 3},{n}.5,{' ' * 1100 * (n < 999)}{n}\n" for n in range(1000))
+    text = change("name,a,b\n" + "".join(rows))
+    if message:
+        assert message in refusal(tmp_path, text)
+    else:
+        data = load_text(tmp_path, text)
+        assert data["features"].values.tolist() == [[n + 0.5, n] for n in range(1000)]
+        assert data["name"].values.tolist() == [f"g{n % 3}" for n in range(1000)]

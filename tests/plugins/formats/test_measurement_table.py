@@ -174,7 +174,10 @@ def test_other_columns_can_be_kept_or_dropped(tmp_path):
 def test_files_share_sources_only_on_purpose(tmp_path):
     def sources(header, **options):
         text = with_error(header, "1,2")
-        parts = [load_text(tmp_path, text, name, **options) for name in ("a.csv", "b.csv")]
+        parts = [
+            load_text(tmp_path, text.replace("FLp", f"FL{t}"), name, **options)
+            for t, name in (("p", "a.csv"), ("d", "b.csv"))
+        ]
         return pf.combine(parts)["source"].values.tolist()
 
     assert sources("sys1,norm %") == ["a:sys1", "a:norm", "b:sys1", "b:norm"]
@@ -192,7 +195,7 @@ def test_nameless_tables_with_their_own_identities_stay_apart():
     [
         ("0.621", "NaN", "line 3: column 'F2' must hold a number"),
         ("0.621", "n/a", "line 3: column 'F2' must hold a number"),
-        ("0.011,1.2", "0,0", "line 3: the uncorrelated error must be positive"),
+        ("0.011,1.2,-0.003,2", "0,0,0,0", "line 3: the uncorrelated error must be positive"),
         ("0.011", "-0.011", "line 3: the error 'stat' must be positive"),
         ("0.25,", "1.25,", r"line 5: x must lie in \(0, 1\]"),
         ("0.25,", "0,", r"line 5: x must lie in \(0, 1\]"),

@@ -1,10 +1,13 @@
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
 
 import pdfframe as pf
 from typed_tables import CLEAN, assert_clean
+
+SAVED = Path(__file__).with_name("libreoffice")
 
 
 def typed(cell):
@@ -53,6 +56,8 @@ def test_a_cell_without_a_number_is_named(book, tmp_path, content):
 
 def test_one_of_several_tables_must_be_chosen(book, tmp_path):
     book.copy_worksheet(book["Data"]).title = "More"
+    for (cell,) in book["More"]["D4:D7"]:
+        cell.value += 0.01
     with pytest.raises(pf.InputError, match="sheet=: 'Data', 'More'"):
         load(book, tmp_path)
     both = pf.combine([load(book, tmp_path, sheet=name) for name in ("data", "More")])
@@ -80,3 +85,21 @@ def test_cells_far_apart_are_refused(book, tmp_path):
     book["Data"]["XFD2000"] = 1
     with pytest.raises(pf.InputError, match="3,000,000 cells"):
         load(book, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name", ["book.ods", "book.xlsx", "english.csv", "german.csv", "utf16.txt"]
+)
+def test_files_saved_by_libreoffice(name):
+    """Made-up numbers with a formula, a comment, percentages and thousands, from version 7.4."""
+    data = pf.load(SAVED / name)
+    assert_clean(data)
+    assert data["note"].values.tolist() == ["µ", "a; b", '5" cell', "end"]
+
+
+def test_an_error_cell_in_an_ods_file_is_named(tmp_path):
+    content = zipfile.ZipFile(SAVED / "book.ods").read("content.xml").decode()
+    with zipfile.ZipFile(tmp_path / "mine.ods", "w") as archive:
+        archive.writestr("content.xml", content.replace(">0.621<", ">#DIV/0!<"))
+    with pytest.raises(pf.InputError, match="sheet Data, row 5: column 'F2'"):
+        pf.load(tmp_path / "mine.ods")

@@ -1,0 +1,210 @@
+"""Made-up covariance and correlation matrices, through each reader that takes them."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import pdfframe as pf
+from damage import assert_survives_damage
+from typed_tables import load_text
+
+X, Q2, VALUE = [0.1, 0.2, 0.2], [10.0, 10.0, 30.0], np.array([0.4, 0.3, 0.25])
+STAT, SYS = np.array([0.01, 0.02, 0.03]), np.array([0.02, 0.01, 0.015])
+RHO = np.array([[1, 0.3, -0.1], [0.3, 1, 0.2], [-0.1, 0.2, 1]])
+COV = RHO * np.outer(STAT, STAT)
+TABLE = pd.DataFrame({"point": list("abc"), "x": X, "q2": Q2, "F2p": VALUE})
+NAMED = pd.DataFrame(COV, list("abc"), list("abc"))
+
+
+def assert_covariance(data, expected):
+    shifts = data["correlated"].values
+    own = np.diag(data["uncorrelated_add"].values ** 2 + data["uncorrelated_mult"].values ** 2)
+    np.testing.assert_allclose(shifts @ shifts.T + own, expected, atol=1e-14)
+
+
+@pytest.mark.parametrize("matrix", [COV, COV.tolist(), NAMED, NAMED.loc[list("cab"), list("bac")]])
+def test_in_memory(matrix):
+    assert_covariance(pf.load(TABLE, covariance=matrix), COV)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("m.txt", lambda path: np.savetxt(path, COV)),
+        ("m.npy", lambda path: np.save(path, COV)),
+        ("m.csv", pd.DataFrame(COV).to_csv),
+        ("m.csv", lambda path: pd.DataFrame(COV).to_csv(path, index=False, sep=";", decimal=",")),
+        ("m.csv", NAMED.iloc[::-1].to_csv),
+        ("m.xlsx", NAMED.to_excel),
+    ],
+)
+def test_in_a_file(tmp_path, name, write):
+    write(tmp_path / name)
+    data = load_text(tmp_path, TABLE.to_csv(index=False), covariance=tmp_path / name)
+    assert_covariance(data, COV)
+
+
+@pytest.mark.parametrize(
+    ("errors", "options", "expected"),
+    [
+        ({"stat": STAT}, {"correlation": RHO}, COV),
+        ({"stat": STAT}, {"correlation": 100 * RHO}, COV),
+        ({"stat": STAT, "uncor": SYS}, {"covariance": COV}, COV + np.diag(SYS**2)),
+        ({"stat": SYS}, {"covariance": COV, "matrix_covers": "other"}, COV + np.diag(SYS**2)),
+        (
+            {"stat": SYS, "sys": STAT},
+            {"correlation": RHO, "matrix_covers": "sys"},
+            COV + np.diag(SYS**2),
+        ),
+        ({}, {"covariance": COV, "normalisation": 2}, COV + 4e-4 * np.outer(VALUE, VALUE)),
+    ],
+)
+def test_a_matrix_takes_the_place_of_the_errors_that_it_covers(errors, options, expected):
+    assert_covariance(pf.load(TABLE.assign(**errors), **options), expected)
+
+
+@pytest.mark.parametrize(
+    ("errors", "options", "message"),
+    [
+        ({}, {"covariance": np.triu(COV)}, "not symmetric"),
+        ({}, {"covariance": COV - 2e-4 * (1 - np.eye(3)) * 4}, "not positive definite"),
+        ({}, {"covariance": np.outer(STAT, STAT)}, "singular"),
+        ({}, {"covariance": COV[:2, :2]}, "is 2 × 2, but The DataFrame has 3 points"),
+        ({}, {"correlation": RHO}, "lacks the errors"),
+        ({"stat": STAT}, {"correlation": COV}, "1 on the diagonal"),
+        ({"stat": SYS}, {"covariance": COV}, "matrix_covers="),
+        ({"stat": STAT, "uncor": SYS}, {"correlation": RHO}, "matrix_covers="),
+    ],
+)
+def test_what_is_wrong_or_unclear_is_refused(errors, options, message):
+    with pytest.raises(pf.InputError, match=message):
+        pf.load(TABLE.assign(**errors), **options)
+
+
+def test_chi2_is_the_dense_one_after_a_cut(outside_data):
+    pdfs = pf.load(outside_data / "lhapdf" / "myMSTW2008nlo90cl")
+    result = pf.compare(pf.cut(pf.load(TABLE, covariance=COV), without="b"), pdfs)
+    residual = (result["value"] - result["prediction"]).values
+    assert result["chi2"] == pytest.approx(residual @ np.linalg.solve(COV[::2, ::2], residual))
+
+
+XFITTER = """\
+&Data Name = 'Mine', Reaction = 'NC e+-p F2', NData = 4, NColumn = 6
+  ColumnType = 'Flag', 2*'Bin', 'Sigma', 2*'Error'
+  ColumnName = 'flag', 'x', 'Q2', 'F2', {}
+  Percent = 2*false
+&End
+0 0.5 10 0.1 0.01 0.01
+""" + "\n".join(f"1 {' '.join(map(str, row))}" for row in zip(X, Q2, VALUE, STAT, SYS, strict=True))
+CORR = """\
+&StatCorr Name1 = 'Mine', Name2 = 'Mine', NIdColumns1 = 2, NIdColumns2 = 2
+  IdColumns1 = 'x', 'Q2', IdColumns2 = 'x', 'Q2', MatrixType = '{}'
+"""
+PAIRS = list(itertools.combinations_with_replacement(range(3), 2))
+
+
+def corr_file(kind, matrix, as_table):
+    if as_table:
+        rows = np.block([[np.zeros((2, 2)), np.array([X, Q2])], [np.transpose([X, Q2]), matrix]])
+        size = "MatrixFormatIsTable = true, NBins1 = 3, NBins2 = 3"
+    else:
+        rows = [[X[i], Q2[i], X[j], Q2[j], matrix[i, j]] for i, j in PAIRS] + [
+            [0.5, 10, 0.1, 10, 0]
+        ]
+        size = "NCorr = 7"
+    return CORR.format(kind) + f"{size}\n&End\n" + "\n".join(" ".join(map(str, r)) for r in rows)
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+@pytest.mark.parametrize(
+    ("names", "kind", "matrix", "expected"),
+    [
+        ("'stat', 'uncor'", "Statistical correlations", RHO, COV + np.diag(SYS**2)),
+        ("'uncor', 'stat'", "Systematic correlations", RHO, COV + np.diag(SYS**2)),
+        ("'ignore', 'stat'", "Systematic covariance matrix", COV, COV + np.diag(SYS**2)),
+        ("'ignore', 'lumi'", "Full covariance matrix", COV, COV + np.outer(SYS, SYS)),
+        (
+            "'stat', 'uncor'",
+            "Full correlation matrix",
+            RHO,
+            RHO * np.outer(*[np.hypot(STAT, SYS)] * 2),
+        ),
+    ],
+)
+def test_xfitter(tmp_path, names, kind, matrix, expected, as_table):
+    (tmp_path / "mine.corr").write_text(corr_file(kind, matrix, as_table))
+    data = load_text(tmp_path, XFITTER.format(names), "mine.dat")
+    assert_covariance(data, expected)
+    assert data["multiplicative"].all() == (kind == "Systematic correlations")
+
+
+def test_xfitter_files_can_be_named_or_left_out(tmp_path):
+    text, file = XFITTER.format("'stat', 'ignore'"), tmp_path / "mine.corr"
+    file.write_text(corr_file("Statistical correlations", RHO, False))
+    assert_covariance(load_text(tmp_path, text, "mine.dat", covariance=[]), np.diag(STAT**2))
+    assert_covariance(load_text(tmp_path, text, "mine.dat", covariance=file), COV)
+    assert_covariance(load_text(tmp_path, text, "mine.dat", covariance=COV), COV)
+    assert_survives_damage(file, lambda: pf.load(tmp_path / "mine.dat", covariance=[file]))
+    file.write_text(file.read_text().replace("Name2 = 'Mine'", "Name2 = 'Other'"))
+    with pytest.raises(pf.InputError, match="between two sets"):
+        pf.load(tmp_path / "mine.dat")
+
+
+def column(name, values, **more):
+    return {"header": {"name": name}, "values": [{"value": float(v)} for v in values], **more}
+
+
+def record(folder, description, independents, dependents):
+    """A table of F2, and a matrix table."""
+    f2 = column("F2", VALUE, qualifiers=[{"name": "RE", "value": "E- P --> E- X"}])
+    for entry, *sizes in zip(f2["values"], STAT.tolist(), SYS.tolist(), strict=True):
+        labelled = zip(sizes, ["stat", "sys,uncor"], strict=True)
+        entry["errors"] = [{"symerror": size, "label": label} for size, label in labelled]
+    tables = [([column("X", X), column("Q**2", Q2)], [f2]), (independents, dependents)]
+    entries = [{"name": f"Table {n}", "data_file": f"{n}.yaml"} for n in (1, 2)]
+    entries[1]["description"] = description
+    (folder / "submission.yaml").write_text(yaml.dump_all(entries))
+    for entry, (across, down) in zip(entries, tables, strict=True):
+        content = {"independent_variables": across, "dependent_variables": down}
+        (folder / entry["data_file"]).write_text(yaml.dump(content))
+    return folder
+
+
+I, J = np.transpose(PAIRS[::-1])  # noqa: E741
+BY_NUMBER = [column("Bin", I + 1), column("Bin", J + 1)]
+BY_BINS = [column(n, np.array(v)[k]) for k in (I, J) for n, v in (("X", X), ("Q**2", Q2))]
+
+
+@pytest.mark.parametrize(
+    ("description", "independents", "dependents"),
+    [
+        ("Statistical correlations of Table 1", BY_NUMBER, [column("Correlation", RHO[I, J])]),
+        ("Statistical correlations", BY_BINS, [column("Correlation [%]", 100 * RHO[I, J])]),
+        ("", [BY_BINS[n] for n in (0, 2, 1, 3)], [column("Covariance", COV[I, J])]),
+        (
+            "Statistical covariance",
+            [column("Bin", [1, 2, 3])],
+            [column(f"Bin {n}", COV[n]) for n in range(3)],
+        ),
+    ],
+)
+def test_hepdata(tmp_path, description, independents, dependents):
+    data = pf.load(record(tmp_path, description, independents, dependents))
+    assert_covariance(data, COV + np.diag(SYS**2))
+
+
+@pytest.mark.parametrize(
+    ("description", "independents", "message"),
+    [
+        ("Correlations", BY_NUMBER, "matrix_covers="),
+        ("Statistical correlations", [column("X", np.array(X)[k]) for k in (I, J)], "single out"),
+    ],
+)
+def test_hepdata_matrices_are_not_guessed_at(tmp_path, description, independents, message):
+    record(tmp_path, description, independents, [column("Correlation", RHO[I, J])])
+    with pytest.raises(pf.InputError, match=message):
+        pf.load(tmp_path)
+    assert_covariance(pf.load(tmp_path, tables=[1]), np.diag(STAT**2 + SYS**2))
