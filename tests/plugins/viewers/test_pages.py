@@ -140,6 +140,7 @@ def use(page, tool):
     page.get_by_title(tool).first.click()
 
 
+@pytest.mark.slow
 def test_reset_restores_the_axes_and_keeps_the_selection(browser):
     data, inside = with_moat(cloud(60))
     view = pf.view(data, "scatter")
@@ -158,6 +159,7 @@ def test_reset_restores_the_axes_and_keeps_the_selection(browser):
         assert highlighted(page, 0) == set(view.link.selection) == inside
 
 
+@pytest.mark.slow
 def test_a_lasso_with_shift_keeps_the_points_of_other_datasets(browser, world_fit):
     view = pf.view(world_fit, "data-theory")
     others = world_fit["point"].values[world_fit["dataset"].values != view.dataset][:3].tolist()
@@ -174,6 +176,7 @@ def test_a_lasso_with_shift_keeps_the_points_of_other_datasets(browser, world_fi
         until(lambda: set(view.link.selection) == inside)
 
 
+@pytest.mark.slow
 def test_curves_give_values_on_hover_and_zoomed_panels_have_ticks(browser):
     own = flat_pdfs([1, 1.1, 0.9], error_type="hessian", confidence_level=90.0)
     other = flat_pdfs([1.05], name="higher")
@@ -191,6 +194,7 @@ def test_curves_give_values_on_hover_and_zoomed_panels_have_ticks(browser):
             until(lambda axis=axis: plot(page, seen.format(*axis)) >= 3)
 
 
+@pytest.mark.slow
 def test_a_fit_at_ninety_percent_shows_its_errors_at_that_level(browser):
     t = np.arange(4.0)
     data = pf.measurements(np.ones(4), 0.2, x=t, dataset="made up")
