@@ -119,7 +119,8 @@ def _cells(facts: list[Bin], crossing: bool, place: str) -> Cells:
             )
             cells[name if may_be_error else f"label:{name}"] = value
         if role and role not in cells:
-            ranges[role] = f"{name} is {value!r}" if value else f"{name} has bin edges but no value"
+            edges = (low or high) and not value
+            ranges[role] = f"{name} {'has bin edges but no value' if edges else f'is {value!r}'}"
         if low or high:
             cells |= {f"label:{name} LOW": low, f"label:{name} HIGH": high}
     for role in ranges.keys() & {"x", "q2", "q"} - cells.keys():

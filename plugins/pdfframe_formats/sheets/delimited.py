@@ -147,9 +147,10 @@ def _check_comment(
             "table in a file of its own."
         )
     first, cells = next(iter(sheet.columns)), split(line, separator)
-    like_data = len(cells) == len(layout.names) and re.match(r"#\S", cells[0])
-    if like_data and (not sheet.is_numeric(first) or re.match(r"#[A-Z#]", cells[0])):
+    start = next(filter(None, cells))
+    like_data = len(cells) == len(layout.names) and re.match(r"#\S", start)
+    if like_data and (not sheet.is_numeric(first) or re.match(r"#[A-Z#]", start)):
         raise pf.InputError(
-            f"{sheet.origin}, {place}: {cells[0]!r} may be a cell or start a comment. Put a blank "
+            f"{sheet.origin}, {place}: {start!r} may be a cell or start a comment. Put a blank "
             "after the # of a comment, or an apostrophe before that of a label."
         )

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -122,9 +123,9 @@ class Sheet:
     def matrix(self, names: list[str]) -> pf.Array:
         """The numbers (row, column), with no copy if a parser left them side by side."""
         columns = [self.numbers(name) for name in names]
-        block = columns[0].base
+        block: Any = columns[0].base
         whole = isinstance(block, np.ndarray) and block.shape == (len(names), len(self))
-        if whole and self.private and all(map(np.may_share_memory, block, columns)):  # type: ignore[arg-type]
+        if whole and self.private and all(map(np.may_share_memory, block, columns)):
             return np.transpose(block)
         return np.stack(columns).T
 

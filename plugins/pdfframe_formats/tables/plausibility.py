@@ -25,7 +25,8 @@ def check_points(sheet: Sheet, data: xr.Dataset) -> None:
                 f"{sheet.where(row)}: {observable[row]} cannot be {value[row]:g}. If that stands "
                 "for a missing number, delete the row."
             )
-    mixed = np.sort(value + np.pi * data["x"].values + np.e * data["q2"].values)
+    # Sorting one number a row rules out repeats far sooner than comparing rows does.
+    mixed = np.sort(value + np.pi * data["x"].values + np.sqrt(2) * data["q2"].values)
     if (mixed[1:] != mixed[:-1]).all():
         return
     names = [name for name in _SAME_POINT if name in data.coords]

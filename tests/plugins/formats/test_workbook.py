@@ -54,6 +54,12 @@ def test_a_cell_without_a_number_is_named(book, tmp_path, content):
         load(book, tmp_path)
 
 
+def test_an_error_in_the_first_cell_of_a_row_is_no_comment(book, tmp_path):
+    book["Data"]["B5"] = "#DIV/0!"
+    with pytest.raises(pf.InputError, match="row 5: '#DIV/0!'"):
+        load(book, tmp_path)
+
+
 def test_one_of_several_tables_must_be_chosen(book, tmp_path):
     book.copy_worksheet(book["Data"]).title = "More"
     for (cell,) in book["More"]["D4:D7"]:
