@@ -61,7 +61,8 @@ class Brush:
     def highlight(self) -> None:
         points = self.dots.points
         rows = selected_rows(points, self.link).tolist()
-        self.renderer.nonselection_glyph.fill_alpha = FADED if rows else self.dots.alpha
+        all_elsewhere = self.link.selection and not rows
+        self.renderer.nonselection_glyph.fill_alpha = self.dots.alpha if all_elsewhere else FADED
         if len(points) and points[rows].nunique() < len(set(self.link.selection)):
             rows.append(len(points))
         if rows != self.shown:
