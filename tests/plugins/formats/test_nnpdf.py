@@ -85,7 +85,7 @@ def test_bcdms_averages_are_the_tables_of_hepdata(outside_data):
         data = pf.load(name, variant=variant)
         lines = (folder / f"{table}.csv").read_text().splitlines()
         values = [float(line.split(",")[1]) for line in lines if line[:1].isdigit()]
-        np.testing.assert_allclose(data["value"][: len(values)], values)
+        np.testing.assert_allclose(data["value"][data["x"] == 0.07], values)
         np.testing.assert_allclose(
             data["correlated"].sel(source=f"{name}:norm"), 0.03 * data["value"]
         )
