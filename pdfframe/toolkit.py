@@ -1,6 +1,6 @@
 """Helpers for the authors of plugins."""
 
-from .datasets.download import download, fetch
+from .datasets.download import download, fetch, file_in
 from .fitting.quantities import parse_quantity, quantity_points
 from .fitting.result import prior_share
 from .fitting.settings import model_like
@@ -26,6 +26,7 @@ __all__ = [
     "cached_for",
     "download",
     "fetch",
+    "file_in",
     "model_like",
     "parse_quantity",
     "prior_share",

@@ -30,6 +30,8 @@ class Model:
     priors: dict[str, tuple[float, float]]
     #: Parameters that no point depends on, which stay fixed.
     idle: tuple[str, ...] = ()
+    #: Parameters that are results in themselves, whose errors must be those of a scan.
+    scanned: tuple[str, ...] = ()
     #: Whether `curvature` costs no more than about a Jacobian.
     quick_curvature = False
     #: The tolerance Δχ² at one sigma, unless the user gives another.

@@ -33,6 +33,7 @@ class PdfModel(Model):
 
     # Real experiments, left out in turn, lie about three times further off than Δχ² = 1 allows.
     delta_chi2 = 9.0
+    scanned = ("alphas",)
 
     def __init__(
         self,

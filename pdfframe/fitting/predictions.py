@@ -61,7 +61,10 @@ def _theory_for(source: xr.Dataset, theory: Any) -> Theory:
     order = source.attrs["order"]
     theories = registry().plugins("theory").items()
     able = (key for key, known in theories if order in known.param.order.objects)
-    return create("theory", theory or next(able, None), order=order)
+    # A fit or its export says in which scheme its PDFs were found, and they hold in no other.
+    schemes = Theory.param.scheme.objects
+    scheme = {"scheme": source.attrs["scheme"]} if source.attrs.get("scheme") in schemes else {}
+    return create("theory", theory or next(able, None), order=order, **scheme)
 
 
 def compare(

@@ -37,8 +37,10 @@ class Solution:
     tolerance: str = ""
     #: Further variables and attributes for the fit.
     extras: xr.Dataset = field(default_factory=xr.Dataset)
-    #: The tolerance that the members stand for. By default their mean rise of χ², or 1 for replicas.
+    #: The members' tolerance. By default their mean rise of χ², or 1 for replicas.
     rule: Tolerance | None = None
+    #: True where χ² is least, though the status tells of a Hessian that gives no errors.
+    at_minimum: bool = False
 
 
 def assemble(
@@ -110,6 +112,7 @@ def fit_result(problem: Problem, solution: Solution) -> xr.Dataset:
             problem.model.describe(every),
             solution.extras,
             status=solution.status,
+            at_minimum=int(solution.at_minimum or solution.status == CONVERGED),
             setup=json.dumps(describe(problem.setup), ensure_ascii=False),
         )
 

@@ -13,11 +13,19 @@ _SETTLED = 2e-3  # a gain in χ² that no longer matters
 
 
 def descend(
-    problem: pf.Problem, iterations: int, report: Callable[[int], None] = lambda done: None
+    problem: pf.Problem,
+    iterations: int,
+    report: Callable[[int], None] = lambda done: None,
+    offset: Array | float = 0.0,
+    settled: float = _SETTLED,
 ) -> pf.Solution:
-    """Minimise from `problem.start`."""
+    """Minimise Σ (residuals − offset)² from `problem.start`, until a step gains under `settled`."""
+
+    def misses(candidates: Array) -> Array:
+        return problem.residuals(candidates) - offset
+
     at = problem.start
-    residuals = problem.residuals(at[None])[0]
+    residuals = misses(at[None])[0]
     history = [float(pf.sum_of_squares(residuals))]
     norms, damping = np.full(len(at), 1e-100), 1e-4
     for iteration in range(iterations):
@@ -29,14 +37,14 @@ def descend(
         normal = slopes @ slopes.T
         # The largest norms so far keep a parameter from running off where χ² is flat in it.
         norms = np.maximum(norms, np.sqrt(normal.diagonal()))
-        if problem.model.quick_curvature and _is_crawling(history):
+        if problem.model.quick_curvature and not np.any(offset) and _is_crawling(history):
             normal = _with_curvature(problem, at, normal)
         stiffness, axes = np.linalg.eigh(normal / np.outer(norms, norms))
         stiffness, axes = abs(stiffness), axes / norms[:, None]
         while True:
             dampings = damping * _DAMPINGS
             steps, trials = _steps(
-                problem, at, residuals, slopes, axes, stiffness + dampings[:, None]
+                misses, at, residuals, slopes, axes, stiffness + dampings[:, None]
             )
             chi2 = pf.sum_of_squares(trials)
             best = int(chi2.argmin())
@@ -49,7 +57,7 @@ def descend(
         damping = max(dampings[best % len(dampings)], 1e-12)
         history.append(float(chi2[best]))
         report(iteration + 1)
-        if history[-2] - history[-1] < _SETTLED and (dampings[0] < 1e-5 or _stalled(history)):
+        if history[-2] - history[-1] < settled and (dampings[0] < 1e-5 or _stalled(history, settled)):
             return pf.Solution(at, history=history)
     return pf.Solution(at, f"not converged: χ² still falls after {iterations} iterations", history)
 
@@ -65,24 +73,24 @@ def _with_curvature(problem: pf.Problem, at: Array, normal: Array) -> Array:
     return normal + curvature if np.isfinite(curvature).all() else normal
 
 
-def _stalled(history: list[float]) -> bool:
-    return len(history) > 3 and history[-4] - history[-1] < _SETTLED
+def _stalled(history: list[float], settled: float) -> bool:
+    return len(history) > 3 and history[-4] - history[-1] < settled
 
 
 def _steps(
-    problem: pf.Problem, at: Array, residuals: Array, slopes: Array, axes: Array, damped: Array
+    misses: Callable[[Array], Array], at: Array, residuals: Array, slopes: Array, axes: Array, damped: Array
 ) -> tuple[Array, Array]:
     """A straight step for each damping, a bent one if need be, and the residuals at their ends."""
 
-    def against(misses: Array) -> Array:
-        return -((misses @ slopes.T @ axes) / damped) @ axes.T
+    def against(gaps: Array) -> Array:
+        return -((gaps @ slopes.T @ axes) / damped) @ axes.T
 
     straight = against(residuals)
-    reached = problem.residuals(at + straight)
+    reached = misses(at + straight)
     with np.errstate(all="ignore"):
         linear = residuals + straight @ slopes
         promised = pf.sum_of_squares(residuals) - pf.sum_of_squares(linear).min()
         if pf.sum_of_squares(residuals) - pf.sum_of_squares(reached).min() > 0.9 * promised:
             return straight, reached
         bent = straight + against(reached - linear)
-    return np.vstack([straight, bent]), np.vstack([reached, problem.residuals(at + bent)])
+    return np.vstack([straight, bent]), np.vstack([reached, misses(at + bent)])

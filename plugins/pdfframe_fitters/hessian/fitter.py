@@ -13,7 +13,6 @@ from .error_sets import error_sets
 
 _AT_MINIMUM = 0.02  # the most that a Newton step may still promise, in χ²
 _RESTARTS = 4
-_CUT_SHORT = 0.35  # of the distance that a parabola gives; such a set has left a curved valley
 
 
 class Hessian(pf.Fitter):
@@ -60,7 +59,7 @@ class Hessian(pf.Fitter):
                 if eigen.gain < _AT_MINIMUM:
                     return _with_errors(problem.starting_from(at), eigen, rule, history)
             except FlatDirection as flat:
-                return pf.Solution(at, str(flat), history)
+                return pf.Solution(at, str(flat), history, at_minimum=True)
             trials = at + 0.5 ** np.arange(8)[:, None] * eigen.newton
             onward = trials[problem.chi2(trials).argmin()]
             problem = problem.starting_from(onward)
@@ -71,10 +70,7 @@ class Hessian(pf.Fitter):
 def _with_errors(
     problem: pf.Problem, eigen: Eigenvectors, rule: Tolerance, history: list[float]
 ) -> pf.Solution:
-    members, _ = error_sets(problem, eigen, rule)
-    rises = np.full(len(members), rule.delta_chi2)
-    if rule.delta_chi2 is None:
-        rises = problem.chi2(members) - problem.chi2(problem.start[None])
+    members, rises = error_sets(problem, eigen, rule)
     return pf.Solution(
         problem.start,
         history=history,
