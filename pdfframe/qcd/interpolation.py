@@ -5,6 +5,7 @@ query is a sparse matrix that is built once and applied to all members.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -12,19 +13,28 @@ from ..framework.errors import InputError
 from ..framework.kinds import Array
 
 Lookup = Callable[[Array, Array], Array]
+#: For each `Interpolator` of LHAPDF, its variables of x and Q, and whether it is linear.
+_INTERPOLATORS: dict[str, tuple[Any, Any, bool]] = {
+    "logcubic": (np.log, np.log, False),
+    "log": (np.log, np.log, True),
+    "cubic": (np.asarray, np.square, False),
+    "linear": (np.asarray, np.square, True),
+}
 
 
-def hermite_weights(knots: Array, at: Array, linear: Array | bool = False) -> tuple[Array, Array]:
-    """Indices and weights, each (query, 4), for a cubic in the logarithm of `at`.
+def hermite_weights(
+    knots: Array, at: Array, linear: Array | bool = False, variable: Any = np.log
+) -> tuple[Array, Array]:
+    """Indices and weights, each (query, 4), for a cubic in `variable(at)`.
 
     A repeated knot separates two subgrids, and belongs to the upper one.
     """
     top = np.searchsorted(knots, knots[-1]) - 1
     cell = np.clip(np.searchsorted(knots, at, side="right") - 1, 0, top)
     index = np.clip(cell[:, None] + np.arange(-1, 3), 0, len(knots) - 1)
-    logs = np.log(knots)
-    before, width, after = np.diff(logs[index], axis=1).T
-    t = (np.log(at) - logs[cell]) / width
+    places = variable(knots)
+    before, width, after = np.diff(places[index], axis=1).T
+    t = (variable(at) - places[cell]) / width
     # A knot's slope is the mean of its two secants, or the inner one at the edge of a subgrid.
     with np.errstate(divide="ignore"):
         outer_low = np.where(before > 0, 0.5 * width / before, 0.0)
@@ -50,20 +60,28 @@ def onto_grid(knots: Array, at: Array, name: str, extrapolator: str) -> Array:
     return at
 
 
-def interpolate(values: Array, x_knots: Array, q_knots: Array, x: Array, q: Array) -> Array:
+def interpolate(
+    values: Array,
+    x_knots: Array,
+    q_knots: Array,
+    x: Array,
+    q: Array,
+    interpolator: str = "logcubic",
+) -> Array:
     """`values` (x knot, q knot, column) at each (x, q), continued outside the grid."""
     from scipy.sparse import csr_array
 
     if (x > x_knots[-1]).any():
         raise InputError(f"x = {x.max():g} is above the last knot of the grid, {x_knots[-1]:g}.")
     flat = values.reshape(len(x_knots) * len(q_knots), values.shape[-1])
+    of_x, of_q, linear = _INTERPOLATORS[interpolator]
 
     def inside(x: Array, q: Array) -> Array:
-        q_index, q_weight = hermite_weights(q_knots, q)
+        q_index, q_weight = hermite_weights(q_knots, q, linear, of_q)
         two_knots = (q_knots[q_index[:, 0]] == q_knots[q_index[:, 1]]) & (
             q_knots[q_index[:, 2]] == q_knots[q_index[:, 3]]
         )
-        x_index, x_weight = hermite_weights(x_knots, x, two_knots)
+        x_index, x_weight = hermite_weights(x_knots, x, two_knots | linear, of_x)
         weights = x_weight[:, :, None] * q_weight[:, None, :]
         columns = x_index[:, :, None] * len(q_knots) + q_index[:, None, :]
         rows = np.arange(0, weights.size + 1, 16)

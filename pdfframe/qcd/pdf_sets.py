@@ -33,7 +33,7 @@ def pdfs(source: xr.Dataset) -> xr.Dataset:
         "pdfs",
         {
             name: variable(name)
-            for name in ("xf", "alphas", "delta_chi2")
+            for name in ("xf", "alphas", "delta_chi2", "member_mc", "member_mb")
             if name in source.variables
         },
         {own: variable(name) for own, name in axes.items() if name in source.variables},
@@ -57,6 +57,7 @@ class GridValues:
         table = grid["xf"].values[:, [present.index(n) for n in partons if n in present]]
         self._table = np.ascontiguousarray(table.transpose(2, 3, 1, 0))
         self._extrapolator = grid.attrs.get("extrapolator", "continuation")
+        self._interpolator = grid.attrs.get("interpolator", "logcubic")
         self._floor = {1: 0.0, 2: 1e-10}.get(int(grid.attrs.get("force_positive", 0)))
 
     def at(self, x: Array, q: Array) -> Array:
@@ -66,7 +67,8 @@ class GridValues:
             onto_grid(self.q, q, "Q", self._extrapolator),
         )
         *knots, held, members = self._table.shape
-        values = interpolate(self._table.reshape(*knots, held * members), self.x, self.q, x, q)
+        table = self._table.reshape(*knots, held * members)
+        values = interpolate(table, self.x, self.q, x, q, self._interpolator)
         if self._floor is not None:
             np.maximum(values, self._floor, out=values)
         values = values.reshape(len(x), held, members)

@@ -45,7 +45,13 @@ def contracted(data: xr.Dataset, grid: xr.Dataset, theory: Theory) -> Array:
     result = np.empty((grid.sizes["member"], data.sizes["point"]))
     if "alphas" not in grid:
         raise InputError("These PDFs come with no table of α_s.")
-    couplings, coupling_of = np.unique(grid["alphas"].values, axis=0, return_inverse=True)
+    # Members share an operator unless they differ in their thresholds or their α_s.
+    masses = [
+        np.broadcast_to(grid.get(f"member_{n}", grid.attrs.get(n, getattr(theory, n))), len(result))
+        for n in ("mc", "mb")
+    ]
+    every = np.column_stack([*masses, grid["alphas"].values])
+    couplings, coupling_of = np.unique(every, axis=0, return_inverse=True)
     partons = _AS_PROTON[int(grid.attrs.get("particle", 2212))]
     for number, coupling in enumerate(couplings):
         members = np.flatnonzero(coupling_of.ravel() == number)
@@ -63,8 +69,8 @@ def contracted(data: xr.Dataset, grid: xr.Dataset, theory: Theory) -> Array:
     return result
 
 
-def _qcd_of(grid: xr.Dataset, theory: Theory, coupling: Array) -> Qcd:
-    mc, mb = (float(grid.attrs.get(name, getattr(theory, name))) for name in ("mc", "mb"))
+def _qcd_of(grid: xr.Dataset, theory: Theory, masses_and_alphas: Array) -> Qcd:
+    (mc, mb), coupling = masses_and_alphas[:2].tolist(), masses_and_alphas[2:]
     most, knots = min(int(grid.attrs.get("max_flavours", 5)), 5), grid["alphas_q"].values
 
     def flavours(q: Array) -> Array:

@@ -23,7 +23,7 @@ from .header import THRESHOLDS, TOLERANCE, Header, parse_header, physics_of
 from .installed import install, installed, looks_standard
 
 MAX_UNPACKED_BYTES = 500_000_000
-_INTERPOLATORS = ("logcubic",)
+_INTERPOLATORS = ("logcubic", "log", "cubic", "linear")
 #: Keys that hold for a whole dataset, and so cannot differ between its members.
 _SHARED = (
     *("Particle", "FlavorScheme", "NumFlavors", "OrderQCD"),

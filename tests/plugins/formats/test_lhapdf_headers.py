@@ -126,3 +126,11 @@ def test_members_with_their_own_flavours(tmp_path):
     member.write_text("Flavors: [21, -2, 2, 22]\n" + member.read_text())
     grid = pf.load(folder)
     assert_agrees(folder, grid, probes(grid, [21, 5, 22]))
+
+
+@pytest.mark.parametrize("interpolator", ["log", "cubic", "linear"])
+def test_the_other_interpolators(tmp_path, interpolator):
+    q = [[1.2, 1.4, 2.5, 4.75], [4.75, 10.0, 40.0, 200.0, 1000.0]]
+    folder = made_up_set(tmp_path, q=q, Interpolator=interpolator)
+    grid = pf.load(folder)
+    assert_agrees(folder, grid, probes(grid, [21, -2, 5]))

@@ -67,3 +67,17 @@ def test_what_is_no_nucleon_predicts_nothing(tmp_path, sizes, info, message):
 def test_a_fit_gives_its_value_at_the_edge_of_its_grid(world_fit):
     edge = pf.evaluate(world_fit, 21, 0.01, 1e5)
     np.testing.assert_allclose(pf.evaluate(world_fit, 21, 0.01, np.exp(np.log(1e5))), edge, 1e-9)
+
+
+def test_each_member_has_its_own_thresholds(tmp_path):
+    f2_over_shape(tmp_path, {5: 1, 4: 1})
+    (tmp_path / "Hand_0001.dat").write_text(
+        "MBottom: 9.6\n" + (tmp_path / "Hand_0000.dat").read_text()
+    )
+    (tmp_path / "Hand.info").write_text(
+        (tmp_path / "Hand.info").read_text().replace("ers: 1", "ers: 2")
+    )
+    point = {"x": 0.1, "q2": 90.0, "process": "EM", "observable": "F2", "target": "proton"}
+    theory = pf.theory(order="lo", scheme="massless", target_mass=False)
+    f2 = pf.predict(pf.measurements([1.0], 0.1, **point), pf.load(tmp_path), theory)
+    np.testing.assert_allclose(9 * f2[:, 0] / shape(0.1), [5, 4], rtol=1e-3)
