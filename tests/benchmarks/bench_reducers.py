@@ -15,7 +15,7 @@ from sklearn.manifold import TSNE, trustworthiness
 from timing import best, report
 
 import pdfframe as pf
-from pdfframe_reducers import kohonen
+from pdfframe_som import kohonen
 
 
 def timed(work, repeats):

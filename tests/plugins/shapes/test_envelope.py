@@ -5,7 +5,7 @@ import pytest
 from scipy.integrate import simpson
 
 import pdfframe as pf
-from pdfframe_shapes.matching import guesses, matched
+from pdfframe_shapes.sompdf.matching import guesses, matched
 
 FORMS = ["gjr-like", "mstw-like", "abkm-like"]
 X = np.array([1e-3, 0.01, 0.1, 0.3, 0.5])

@@ -7,9 +7,9 @@ import numpy as np
 import pdfframe as pf
 from pdfframe import Array
 
-from . import som_map
-from .som_breeding import Mutations, alphas_span, draw, vary
-from .som_settings import SomSettings
+from .breeding import Mutations, alphas_span, draw, vary
+from .maps import features, organise, places_in_cells, snapshot
+from .settings import SomSettings
 
 _MOST_MAPS = 100
 _AT_ONCE = 160  # so that the residuals of a batch stay in the processor's cache
@@ -49,15 +49,15 @@ def advance(problem: pf.Problem, state: State, settings: SomSettings) -> State:
     viable = viable[np.isfinite(chi2[viable])]
     if not len(viable):
         raise pf.FitError("No candidate of a generation gave a finite χ². Lower `variation`.")
-    vectors = som_map.features(problem, allowed[viable])
-    codes, cells = som_map.organise(vectors, state.codes, settings, rng)
-    parents = pool[viable[som_map.places_in_cells(cells) < room]]
+    vectors = features(problem, allowed[viable])
+    codes, cells = organise(vectors, state.codes, settings, rng)
+    parents = pool[viable[places_in_cells(cells) < room]]
     mutations = state.mutations
     if mutations:
         mutations = mutations.learn(parents, pool[order[order <= children][::-1][: len(parents)]])
     elif settings.mutation == "learnt":
         mutations = Mutations.around(problem, parents, settings.variation)
-    latest = som_map.snapshot(problem, allowed[viable], chi2[viable], cells, codes, settings.metric)
+    latest = snapshot(problem, allowed[viable], chi2[viable], cells, codes, settings.metric)
     stride = -(-settings.iterations // _MOST_MAPS)
     maps = state.maps if (iteration - 2) % stride == 0 else state.maps[:-1]
     return replace(

@@ -9,8 +9,8 @@ import numpy as np
 
 import pdfframe as pf
 
-from .som_breeding import Mutations
-from .som_generation import State
+from .breeding import Mutations
+from .generation import State
 
 _ARRAYS = ("best", "anchor", "history", "parents", "codes")
 

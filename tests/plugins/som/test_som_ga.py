@@ -9,8 +9,8 @@ import pytest
 import xarray as xr
 
 import pdfframe as pf
-from pdfframe_fitters import som_checks
-from pdfframe_fitters.som_generation import State, advance
+from pdfframe_som import checks
+from pdfframe_som.generation import State, advance
 
 X = np.linspace(0, 3, 40)
 DESIGN = np.vander(X, 3, increasing=True)
@@ -176,7 +176,7 @@ def test_pdfs_that_wiggle_between_nodes_count_as_over_fit(world):
             return super().xf(parameters, x) * (1 + 0.1 * (-1) ** np.arange(len(x)))
 
     smooth = pf.problem(world, shape="envelope")
-    assert abs(som_checks.roughness(smooth, smooth.start)) < 0.01
+    assert abs(checks.roughness(smooth, smooth.start)) < 0.01
     data = pf.cut(world, q2_min=3.5, w2_min=12.5)
     made_up = data.assign(value=("point", pf.predict(data, Wiggly()).values))
     fit = pf.fit(made_up, "som-ga", shape=Wiggly(), size=3)

@@ -3,7 +3,8 @@
 import param
 
 import pdfframe as pf
-from pdfframe_reducers import kohonen
+
+from . import kohonen
 
 _MOST_CANDIDATES = 20_000
 _ABOVE_ZERO = {"inclusive_bounds": (False, True)}

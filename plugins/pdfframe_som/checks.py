@@ -10,8 +10,8 @@ import numpy as np
 import pdfframe as pf
 from pdfframe import Array
 
-from .som_generation import State
-from .som_settings import SomSettings
+from .generation import State
+from .settings import SomSettings
 
 _NEGLIGIBLE = 0.1  # a distance from the minimum, in χ², that no error band would show
 _STEEP = 0.01  # a relative change of χ² within the window

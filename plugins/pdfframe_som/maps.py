@@ -5,9 +5,9 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
-from pdfframe_reducers import kohonen
 
-from .som_settings import SomSettings
+from . import kohonen
+from .settings import SomSettings
 
 #: Where the map looks at the PDFs, and where they are recorded.
 MAP_X = np.r_[np.geomspace(1e-4, 0.1, 19)[:-1], np.geomspace(0.1, 0.9, 16)]

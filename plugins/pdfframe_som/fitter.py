@@ -1,26 +1,26 @@
 """SOMPDF (Askanazi, Holcomb and Liuti, arXiv:1309.7085): a genetic algorithm guided by a map."""
 
-from copy import copy
 from dataclasses import replace
 from functools import partial
 
+import param
 import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
 
-from . import som_checks
-from .hessian.descent import descend
-from .hessian.fitter import Hessian
-from .som_breeding import alphas_span
-from .som_checkpoint import Checkpoint
-from .som_generation import State, advance
-from .som_map import map_variables
-from .som_settings import SomSettings
+from . import checks
+from .breeding import alphas_span
+from .checkpoint import Checkpoint
+from .generation import State, advance
+from .maps import map_variables
+from .settings import SomSettings
 
 _ROUND = 10  # iterations between updates of the t0 covariance, over-fit checks and checkpoints
 _DESCENT = 100  # the most steps of the descent that measures the distance to the minimum
 _ERROR_OPTIONS = ("tolerance", "delta_chi2", "confidence_level")
+
+_hessian = partial(pf.create, "fitter", "hessian")
 
 
 class SomGa(SomSettings):
@@ -33,7 +33,22 @@ class SomGa(SomSettings):
     shape = "envelope"
     slow = True
 
-    tolerance, delta_chi2, confidence_level = (copy(Hessian.param[n]) for n in _ERROR_OPTIONS)
+    tolerance = param.Selector(
+        objects=["auto", "fixed", "dynamic"], doc="As for the fitter `hessian`. Auto is fixed."
+    )
+    delta_chi2 = param.Number(
+        None,
+        bounds=(0, 1e4),
+        inclusive_bounds=(False, True),
+        label="Δχ²",
+        doc="The fixed tolerance T²; by default that of all fits.",
+    )
+    confidence_level = param.Number(
+        pf.ONE_SIGMA,
+        bounds=(1, 99.99),
+        label="Confidence level (%)",
+        doc="What the error sets stand for, in percent.",
+    )
     checkpoint = pf.Input(
         file=True, recorded=False, doc="A file in which the run is kept, and from which it goes on."
     )
@@ -41,15 +56,15 @@ class SomGa(SomSettings):
     def minimise(self, problem: pf.Problem) -> pf.Solution:
         """A run and then a gradient descent: scans and replicas need χ² to much better than 1."""
         found = self._run(problem, recentre=False)[1]
-        return Hessian().minimise(problem.starting_from(found.parameters))
+        return _hessian().minimise(problem.starting_from(found.parameters))
 
     def settle(self, problem: pf.Problem, rounds: int = 20) -> tuple[pf.Problem, pf.Solution]:
         """As `minimise`, with the t0 covariance following the best candidate."""
         problem, found = self._run(problem, recentre=True)
-        return Hessian().settle(problem.starting_from(found.parameters), rounds)
+        return _hessian().settle(problem.starting_from(found.parameters), rounds)
 
     def solve(self, problem: pf.Problem) -> pf.Solution:
-        hessian = Hessian(**{name: getattr(self, name) for name in _ERROR_OPTIONS})
+        hessian = _hessian(**{name: getattr(self, name) for name in _ERROR_OPTIONS})
         problem, found = self._run(problem, recentre=True)
         return _with_errors(problem, found, hessian) if found.status == pf.CONVERGED else found
 
@@ -75,22 +90,24 @@ class SomGa(SomSettings):
             if store:
                 store.write(state)
             problem = anchored(state.best)
-            descent = descend(problem.starting_from(state.best), _DESCENT).history
+            descent = (
+                _hessian(iterations=_DESCENT).minimise(problem.starting_from(state.best)).history
+            )
             gap = descent[0] - descent[-1]
-            status = self._overfit(problem, state) or som_checks.status(state, gap, self)
+            status = self._overfit(problem, state) or checks.status(state, gap, self)
         extras = map_variables(state.maps).assign(chi2_gap=gap)
         return problem, pf.Solution(state.best, status, state.history, extras=extras)
 
     def _is_over(self, problem: pf.Problem, state: State) -> bool:
         done = len(state.history)
-        if done >= self.iterations or som_checks.is_flat(state, self):
+        if done >= self.iterations or checks.is_flat(state, self):
             return True
         return done > 1 and done % _ROUND == 1 and bool(self._overfit(problem, state))
 
     def _overfit(self, problem: pf.Problem, state: State) -> str:
         if self.overfit is None:
             return ""
-        rise = som_checks.roughness(problem, state.best)
+        rise = checks.roughness(problem, state.best)
         words = f"over-fit: χ² rises by {rise:.1%} with PDFs from every other x node"
         return words if rise > self.overfit else ""
 
@@ -100,7 +117,7 @@ class SomGa(SomSettings):
         return pf.fit_result(problem, so_far).assign_attrs(fitter=self.key)
 
 
-def _with_errors(problem: pf.Problem, found: pf.Solution, hessian: Hessian) -> pf.Solution:
+def _with_errors(problem: pf.Problem, found: pf.Solution, hessian: pf.Fitter) -> pf.Solution:
     """Error sets from the Hessian of data that lie exactly on the result's own predictions.
 
     The result is the minimum for such data, so the sets are centred on it; and their errors are

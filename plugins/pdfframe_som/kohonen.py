@@ -12,8 +12,6 @@ import numpy as np
 
 import pdfframe as pf
 
-from .pca import principal_axes
-
 #: The weight of a cell, from its distance to the winner in units of the radius.
 KERNELS: dict[str, Callable[[pf.Array], pf.Array]] = {
     "gaussian": lambda reach: np.exp(-0.5 * np.minimum(reach, 20) ** 2),
@@ -37,8 +35,10 @@ def initial_codes(
     """Randomly drawn samples, or a sheet across the first two principal components."""
     if method == "samples":
         return samples[rng.choice(len(samples), shape, replace=len(samples) < math.prod(shape))]
-    mean, variances, axes = principal_axes(samples)
-    spread = (axes * np.sqrt(variances)).T[:2]
+    mean = samples.mean(axis=0)
+    centred = samples - mean
+    variances, axes = np.linalg.eigh(centred.T @ centred / max(len(samples) - 1, 1))
+    spread = (axes * np.sqrt(variances.clip(0))).T[::-1][:2]
     rows, columns = np.meshgrid(*(np.linspace(-1, 1, n) for n in shape), indexing="ij")
     sheet = np.stack([columns, rows] if shape[1] >= shape[0] else [rows, columns], axis=-1)
     return mean + sheet[..., : len(spread)] @ spread

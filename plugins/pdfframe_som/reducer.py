@@ -7,7 +7,6 @@ import xarray as xr
 import pdfframe as pf
 
 from . import kohonen
-from .projections import input_variables, projection
 
 _MAP = ("map_row", "map_column")
 
@@ -50,7 +49,8 @@ class Som(pf.Reducer):
 
     def reduce(self, data: xr.Dataset) -> xr.Dataset:
         numbers = pf.matrix(data)
-        values, (dim, variables) = numbers.values, input_variables(numbers)
+        values, dim = numbers.values, str(numbers.dims[1])
+        variables, dim = numbers[dim].values, "input_component" if dim == "component" else dim
         with pf.one_thread(), pf.progress("Training the map", self.epochs) as report:
             codes = kohonen.train(
                 values,
@@ -73,14 +73,15 @@ class Som(pf.Reducer):
                 "topographic_error": kohonen.topographic_error(values, codes, self.metric),
             }
         rows, columns = codes.shape[:2]
-        result = projection(
-            data,
-            np.column_stack([cells % columns, cells // columns]).astype(float),
-            ["column", "row"],
-            code=((*_MAP, dim), codes),
-            u_matrix=(_MAP, kohonen.u_matrix(codes, self.metric)),
-            hits=(_MAP, np.bincount(cells, minlength=rows * columns).reshape(rows, columns)),
-        )
+        places = np.column_stack([cells % columns, cells // columns]).astype(float)
+        found = {
+            "score": (("point", "component"), places),
+            "component": ("component", ["column", "row"]),
+            "code": ((*_MAP, dim), codes),
+            "u_matrix": (_MAP, kohonen.u_matrix(codes, self.metric)),
+            "hits": (_MAP, np.bincount(cells, minlength=rows * columns).reshape(rows, columns)),
+        }
+        result = pf.make("projection", found, pf.point_coords(data))
         coords = {"map_row": np.arange(rows), "map_column": np.arange(columns)}
         return result.assign_coords({**coords, dim: variables}).assign_attrs(errors)
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from made_up_tables import cloud
-from pdfframe_reducers import kohonen
+from pdfframe_som import kohonen
 
 KERNELS = {
     "gaussian": lambda gap, radius: np.exp(-(gap**2) / (2 * radius**2)),
