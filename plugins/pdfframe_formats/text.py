@@ -9,6 +9,8 @@ MAX_TEXT_BYTES = 1_000_000_000
 
 def decode(data: bytes) -> str:
     """The text, with every kind of line end as a line feed."""
+    if not data:
+        return ""
     from bs4.dammit import UnicodeDammit
 
     text = (

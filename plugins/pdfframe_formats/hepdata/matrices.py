@@ -31,6 +31,8 @@ def tables_named(matrix: Table, tables: list[Table]) -> list[Table]:
 
 def read_matrices(table: Table, variables: list[Variable], rows: dict[Row, int]) -> list[Matrix]:
     """The matrices in `table`, which are for some of `variables`. `rows` are those in use."""
+    if not (table.variables and all(variable.rows for variable in table.variables)):
+        raise pf.InputError(f"{table.origin}: the matrix has no entries. Is the file cut off?")
     first = table.variables[0]
     if len(table.variables) == len(first.rows) > 1 and len(first.rows[0].bins) == 1:
         # A square, with a variable for each column.
@@ -67,20 +69,21 @@ def _matrix(
     matrix = from_entries(table.origin, len(order), pairs, values, diagonal)
     kept = [point for point in order if point in rows]
     chosen = np.array([order[point] for point in kept], int)
-    covers = next(filter(None, map(_covers, texts)), ())
+    covers = next((said for said in map(_covers, texts) if said is not None), ())
     used = np.array([rows[point] for point in kept])
-    return [
-        Matrix(table.origin, matrix[np.ix_(chosen, chosen)], is_correlation, used, covers)
-    ] * bool(kept)
+    matrix = matrix[np.ix_(chosen, chosen)]
+    return [Matrix(table.origin, matrix, is_correlation, used, covers)] if kept else []
 
 
-def _covers(text: str) -> tuple[str, ...]:
-    stat, sys = (re.search(rf"\b{word}", text) for word in ("stat", "sys"))
-    if stat and sys:
+def _covers(text: str) -> tuple[str, ...] | None:
+    """What a text says that a matrix stands for: None if nothing, and () if more than one thing."""
+    words = {"stat": r"\bstat", "sys": r"\bsys", "all": r"\b(total|full)\b(?! s[ty])"}
+    said = [name for name, pattern in words.items() if re.search(pattern, text)]
+    if not said:
+        return None
+    if len(said) > 1 or re.search(r"\b(exclud|without|except|not)", text):
         return ()
-    if stat or sys:
-        return ("stat",) if stat else ("sys",)
-    return ("all", "stat+sys") if re.search(r"\b(total|full)\b", text) else ()
+    return ("all", "stat+sys") if said == ["all"] else (said[0],)
 
 
 def _number(text: str) -> float | None:
@@ -116,9 +119,8 @@ def _points(halves: list[tuple[Bin, ...]], variables: list[Variable], table: Tab
 
     def rows_with(each: Bin) -> set[Row]:
         edges = having[each.name, _number(each.low), _number(each.high)] if each.low else set()
-        return edges or (
-            having[each.name, _number(each.value)] if _number(each.value) is not None else set()
-        )
+        centre = _number(each.value)
+        return edges if edges or centre is None else having[each.name, centre]
 
     found = [set.intersection(*map(rows_with, half)) for half in halves]
     if all(len(rows) == 1 for rows in found):
@@ -129,12 +131,10 @@ def _points(halves: list[tuple[Bin, ...]], variables: list[Variable], table: Tab
     lists += [[row for rows in lists for row in rows]]
     lists += [[row for row in rows if row.filled] for rows in lists]
     fitting = {tuple(rows) for rows in lists if len(rows) == size}
-    for start in (
-        (0, 1) if len(fitting) == 1 and not notation.kinematic(halves[0][0].name)[0] else ()
-    ):
-        if set(numbers) == set(range(start, start + size)):
-            (rows,) = fitting
-            return [rows[int(number or 0) - start] for number in numbers]
+    counted = set(numbers) in (set(range(size)), set(range(1, size + 1)))
+    if counted and len(fitting) == 1 and not notation.kinematic(halves[0][0].name)[0]:
+        (rows,) = fitting
+        return [rows[int(number or 0) - (0 not in numbers)] for number in numbers]
     raise pf.InputError(
         f"{table.origin}: the bins of this matrix do not single out points of the record. List it "
         "and the table that it is for in tables=, or leave it out of them."

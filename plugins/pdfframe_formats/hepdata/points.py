@@ -123,8 +123,8 @@ def _cells(facts: list[Bin], crossing: bool, place: str) -> Cells:
             ranges[role] = f"{name} {'has bin edges but no value' if edges else f'is {value!r}'}"
         if low or high:
             cells |= {f"label:{name} LOW": low, f"label:{name} HIGH": high}
-    for role in ranges.keys() & {"x", "q2", "q"} - cells.keys():
-        raise pf.InputError(f"{place}: {ranges[role]}, and theories predict points.")
+    if vague := ranges.keys() & {"x", "q2", "q"} - cells.keys():
+        raise pf.InputError(f"{place}: {ranges[min(vague)]}, and theories predict points.")
     # Beside several energies, one is only nominal. Structure functions need none.
     if not crossing or "y" in cells or ranges.keys() & set(ENERGIES):
         cells |= {f"label:nominal {role}": cells.pop(role) for role in ENERGIES if role in cells}

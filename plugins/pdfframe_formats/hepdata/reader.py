@@ -1,7 +1,6 @@
 """Measurements of DIS from a HEPData table or a whole record."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,19 +10,20 @@ import xarray as xr
 
 import pdfframe as pf
 
-from ..questions import ask
 from ..sheets.sheet import Sheet, check_size
 from ..tables.error_columns import PERCENT, ErrorColumn
 from ..tables.errors import symmetrised
 from ..tables.measurement_table import MeasurementBuilder
-from ..tables.spellings import squeeze
 from . import notation
+from .choice import choose_tables, choose_variables
 from .matrices import is_matrix, read_matrices, tables_named
-from .points import Cells, is_auxiliary, measures, points
-from .record import ARCHIVE, is_record, read_record
-from .table import Row, Table, Variable
+from .points import Cells, points
+from .record import is_record, read_record, title_of
+from .table import Row
 
 _LONGEST_SOURCE = 50
+#: As "stat (%)" does, and "norm 3%" does not.
+_ENDS_IN_PERCENT = re.compile(rf"(?<![\d\s])\s*(?:{PERCENT.pattern})\s*$", re.IGNORECASE)
 
 
 class HEPDataRecord(MeasurementBuilder):
@@ -41,19 +41,14 @@ class HEPDataRecord(MeasurementBuilder):
 
     def read(self, path: Path) -> xr.Dataset:
         record = read_record(path)
-        tables = self._tables(record, path)
-        chosen = self._variables([table for table in tables if not is_matrix(table)], path)
+        tables = choose_tables(record, self.tables, path)
+        plain = [table for table in tables if not is_matrix(table)]
+        chosen = choose_variables(plain, self.variable, bool(self.observable), path)
         accepted = {str(name).casefold() for name in (*self.labels, *self.ignore)}
         found = [point for table, variable in chosen for point in points(table, variable, accepted)]
         if not found:
             raise pf.InputError(f"{path} has no rows of data.")
-        whole = path.absolute().parent if path.name == "submission.yaml" else path.absolute()
-        title = (
-            ARCHIVE.sub("", whole.name)
-            if whole.is_dir() or ARCHIVE.search(whole.name)
-            else whole.stem
-        )
-        sheet, errors = _sheet(found, str(path), title)
+        sheet, errors = _sheet(found, str(path), title_of(path))
         rows = {row: number for number, (row, _) in enumerate(found)}
         matrices = self.given_matrices(sheet)
         for table in filter(is_matrix, record):
@@ -64,59 +59,6 @@ class HEPDataRecord(MeasurementBuilder):
         # Tables that are loaded one by one share the sources of their record too.
         doi = re.search(r"hepdata\.\d+", chosen[0][0].doi)
         return self.measure(self.drop_ignored(sheet), errors, matrices, doi[0] if doi else "")
-
-    def _tables(self, record: list[Table], path: Path) -> list[Table]:
-        by_name = {squeeze(table.name).removeprefix("table"): table for table in record}
-        keys = [squeeze(str(name)).removeprefix("table") for name in self.tables]
-        for name in (
-            name for name, key in zip(self.tables, keys, strict=True) if key not in by_name
-        ):
-            raise pf.InputError(f"{path}: {pf.unknown('table', name, [t.name for t in record])}")
-        return [by_name[key] for key in keys] or record
-
-    def _variables(self, tables: list[Table], path: Path) -> list[tuple[Table, Variable]]:
-        """Those to read. Two observables of one reaction are mostly the same events."""
-        found = [(t, v) for t in tables for v in t.variables if not is_auxiliary(v)]
-        names = list(dict.fromkeys(variable.name for _, variable in found))
-        if self.variable:
-            wanted = squeeze(self.variable)
-            spellings = {n: (squeeze(n), squeeze(notation.name_and_unit(n)[0])) for n in names}
-            found = [(t, v) for t, v in found if wanted in spellings[v.name]]
-            if not found:
-                raise pf.InputError(f"{path}: {pf.unknown('variable', self.variable, names)}")
-        unknown = [v.name for _, v in found if not notation.observable(v.name)]
-        if unknown and len({v.name for _, v in found}) > 1:
-            raise _choose(path, f"{unknown[0]!r} cannot be predicted", names)
-        if unknown and not self.observable:
-            raise pf.InputError(
-                f"{path}: the variable {unknown[0]!r} is not an observable that pdfframe knows. If "
-                "it is one under another name, say which with observable=."
-            )
-        rivals = defaultdict(list)
-        for table, variable in found:
-            said = measures(table, variable)
-            flavour = re.findall("charm|bottom", said["observable"])
-            key = said["target"], said["process"] == "CC", *flavour
-            as_f2 = said["observable"] == "sigma_r" and squeeze(variable.name).startswith("f2")
-            rivals[key].append((table, variable, said["observable"], as_f2))
-        chosen = set()
-        for group in rivals.values():
-            if any(observable == "F2" for _, _, observable, _ in group):
-                group = [each for each in group if not each[3]]  # F2 with R = 0 gives way to F2.
-            if len({(o, (notation.observable(v.name) or {}).get("r")) for _, v, o, _ in group}) > 1:
-                names = list(dict.fromkeys(variable.name for _, variable, *_ in group))
-                raise _choose(path, "these may be the same events", names)
-            chosen |= {variable for _, variable, *_ in group}
-        return [(table, variable) for table, variable in found if variable in chosen]
-
-
-def _choose(path: Path, reason: str, names: list[str]) -> pf.InputError:
-    return ask(
-        f"{path}: {reason}. Choose one of {names} with variable=, or choose with tables=.",
-        "Which quantity is to be read?",
-        "variable",
-        choices={"variable": names},
-    )
 
 
 def _sheet(
@@ -134,17 +76,14 @@ def _sheet(
     sheet = Sheet(origin, title, columns, lambda row: found[row][0].place)
     value, errors, shifts = sheet.numbers("value"), {}, {}
     for label in labels:
-        unit = (
-            0.01 * value
-            if re.search(rf"(?<![\d\s])\s*(?:{PERCENT.pattern})\s*$", label, re.I)
-            else 1
-        )
+        relative = _ENDS_IN_PERCENT.search(label) is not None
+        unit = 0.01 * value if relative else 1
         marked = [sheet.in_percent(f"{label} {side}") for side in "+-"]
         up, down = (
             sheet.numbers(f"{label} {side}") * np.where(percent, value, unit)
             for side, percent in zip("+-", marked, strict=True)
         )
-        error = notation.error_column(label, bool(np.ndim(unit) or np.any(marked)))
+        error = notation.error_column(label, relative or bool(np.any(marked)))
         name = label.removeprefix("sys,").strip() or label
         if len(name) > _LONGEST_SOURCE:
             name = f"{'norm' if error.kind == 'norm' else name[:30]} {pf.fingerprint(label)[:4]}"

@@ -15,7 +15,7 @@ from ..text import decode, first_lines, read_text
 from .table import Table, from_csv, from_yaml, yaml_documents
 
 MAX_RECORD_BYTES = 200_000_000
-ARCHIVE = re.compile(r"\.(zip|tgz|tar|tar\.gz)$", re.IGNORECASE)
+_ARCHIVE = re.compile(r"\.(zip|tgz|tar|tar\.gz)$", re.IGNORECASE)
 _SUBMISSION = "submission.yaml"
 _SUFFIXES = (".csv", ".yaml", ".yml")
 _SIGNATURE = re.compile(
@@ -25,7 +25,7 @@ _DAMAGE = (OSError, EOFError, RuntimeError, tarfile.TarError, zipfile.BadZipFile
 
 
 def is_record(path: Path) -> bool:
-    if path.is_file() and not ARCHIVE.search(path.name):
+    if path.is_file() and not _ARCHIVE.search(path.name):
         signed = path.suffix.lower() in _SUFFIXES and _is_table(first_lines(path))
         return signed or path.name == _SUBMISSION
     if path.name.startswith("HEPData-") or (path / _SUBMISSION).is_file():
@@ -71,10 +71,16 @@ def _too_large(path: Path) -> pf.InputError:
     return pf.InputError(f"{path} is past the limit of {MAX_RECORD_BYTES:,} bytes unpacked.")
 
 
+def title_of(path: Path) -> str:
+    """The name of the file, folder or archive, without a suffix."""
+    path = path.resolve().parent if path.name == _SUBMISSION else path.absolute()
+    return _ARCHIVE.sub("", path.name) if path.is_dir() or _ARCHIVE.search(path.name) else path.stem
+
+
 def read_record(path: Path) -> list[Table]:
     """The tables in their order. A YAML table alone takes its fields from submission.yaml."""
     path = path.parent if path.name == _SUBMISSION else path
-    if path.is_file() and not ARCHIVE.search(path.name):
+    if path.is_file() and not _ARCHIVE.search(path.name):
         texts = {path.name: read_text(path)}
         if path.suffix.lower() != ".csv" and path.with_name(_SUBMISSION).is_file():
             texts[_SUBMISSION] = read_text(path.with_name(_SUBMISSION))
@@ -99,8 +105,8 @@ def _tables(folder: Path, texts: dict[str, str], whole: bool) -> list[Table]:
     entries = {
         entry["data_file"]: entry for entry in listed if isinstance(entry.get("data_file"), str)
     }
-    for name in entries.keys() - texts.keys() if whole else ():
-        raise pf.InputError(f"{folder}: {_SUBMISSION} lists {name}, which is not there.")
+    if whole and (absent := entries.keys() - texts.keys()):
+        raise pf.InputError(f"{folder}: {_SUBMISSION} lists {min(absent)}, which is not there.")
     names = sorted(texts, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(9), name))
     tables = []
     for name in entries if whole and entries else names:

@@ -94,7 +94,9 @@ def from_yaml(content: dict[str, Any], origin: str, name: str) -> Table:
     """`content` has the variables, and any fields of the table's entry in submission.yaml."""
     try:
         keywords = {word["name"]: word["values"] for word in content.get("keywords") or []}
-        title, about, doi = (_text(content.get(k, "")) for k in ("name", "description", "table_doi"))
+        title, about, doi = (
+            _text(content.get(k, "")) for k in ("name", "description", "table_doi")
+        )
         reactions = [_text(reaction) for reaction in keywords.get("reactions", [])]
         table = Table(origin, title or name, about, doi, reactions)
         independents = content["independent_variables"] or []

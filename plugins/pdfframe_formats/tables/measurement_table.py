@@ -98,24 +98,20 @@ class MeasurementBuilder(ColumnReader):
         matrices = [replace(matrix, covers=covers or matrix.covers) for matrix in matrices]
         sums = covariances(sheet, matrices, errors) * np.outer(factor, factor) if matrices else None
         if self.normalisation:
-            errors.append(
-                Error("norm", ErrorColumn("norm", "norm"), value * self.normalisation / 100, True)
-            )
+            shifts = value * self.normalisation / 100
+            errors.append(Error("norm", ErrorColumn("norm", "norm"), shifts, relative=True))
         self._settle_systematics(sheet, errors)
         refuse_totals(sheet, errors)
         # Equal names of sets give equal point identities, which cannot be combined. Where the
         # table brings its own, only its content can keep its sources apart from a namesake's.
-        if not (
-            scope or self.dataset or found.roles.keys().isdisjoint({"point", "row", "dataset"})
-        ):
-            scope = f"{sheet.title}#{pf.fingerprint(value)[:6]}"
+        own = not found.roles.keys().isdisjoint({"point", "row", "dataset"})
+        title = f"{sheet.title}#{pf.fingerprint(value)[:6]}" if own else sheet.title
+        scope = scope or self.dataset or title
         for error in errors:
             refuse_negative(sheet, error)
             error.shifts = factor * error.shifts
         try:
-            data = assemble(
-                sheet, factor * value, errors, sums, scope or self.dataset or sheet.title, metadata
-            )
+            data = assemble(sheet, factor * value, errors, sums, scope, metadata)
         except pf.InputError as refusal:
             if sheet.origin in str(refusal):
                 raise
@@ -135,9 +131,8 @@ class MeasurementBuilder(ColumnReader):
             for names in (self.labels, self.shared)
         )
         sheet.rename(renamed)
-        found = sort_columns(
-            sheet, kept | ({"Z", "A"} if self._nuclear(sheet) else set()), known, needs_error
-        )
+        kept |= {"Z", "A"} if self._nuclear(sheet) else set()
+        found = sort_columns(sheet, kept, known, needs_error)
         errors = found.errors
         for header in shared:
             if header not in errors or errors[header].kind not in ("sys", "correlated", "norm"):

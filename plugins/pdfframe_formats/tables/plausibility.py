@@ -20,7 +20,8 @@ def check_points(sheet: Sheet, data: xr.Dataset) -> None:
         error = pf.total_error(data.isel(point=odd)).values
         negative = (value[odd] < -5 * error) & ~np.isin(observable[odd], ("FL", "xF3"))
         huge = (abs(value[odd]) > _HUGE) & ~np.char.startswith(observable[odd], "dsigma")
-        for row in odd[negative | huge][:1]:
+        if (negative | huge).any():
+            row = odd[negative | huge][0]
             raise pf.InputError(
                 f"{sheet.where(row)}: {observable[row]} cannot be {value[row]:g}. If that stands "
                 "for a missing number, delete the row."
@@ -32,7 +33,8 @@ def check_points(sheet: Sheet, data: xr.Dataset) -> None:
     names = [name for name in _SAME_POINT if name in data.coords]
     names += ["value", "uncorrelated_add", "uncorrelated_mult"]
     keys = pd.util.hash_pandas_object(pd.DataFrame({n: data[n].values for n in names}), False)
-    for row in np.flatnonzero(keys.duplicated())[:1]:
+    if keys.duplicated().any():
+        row = int(np.argmax(keys.duplicated()))
         first = sheet.where(int(np.argmax(keys == keys[row])))
         raise pf.InputError(
             f"{sheet.where(row)}: this row repeats {first}, so the point would count twice."

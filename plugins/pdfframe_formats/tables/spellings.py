@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
+
+import pdfframe as pf
 
 _GREEK = str.maketrans(
     {"σ": "sigma", "ν": "nu", "μ": "mu", "γ": "gamma", "√": "sqrt", "−": "-", "δ": "d"}
@@ -29,50 +32,57 @@ def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {word: name for name, words in spellings.items() for word in words.split()}
 
 
+def _spellings(names: Iterable[str], others: dict[str, str]) -> dict[str, str]:
+    return {squeeze(name): name for name in names} | _table(others)
+
+
+_DIS = pf.registry().get("process", "dis")
+#: For each label, the name behind each squeezed spelling.
 VOCABULARY = {
-    "observable": _table(
+    "observable": _spellings(
+        _DIS.observables,
         {
-            "F2": "f2 f2xq2",
-            "FL": "fl",
-            "xF3": "xf3",
-            "sigma_r": "sigmar sigr sigred sigmared sigreduced sigmareduced reducedcrosssection "
-            "reduced",
-            "dsigma_dxdq2": "dsigmadxdq2 dsigma/dxdq2 d2sigma/dxdq2 d2sigma/dq2dx d2sig/dx/dq2 "
-            "d2sig/dq2/dx d2sigma/dx/dq2 signonred",
-            "F2d/F2p": "f2d/f2p f2d/p",
+            "F2": "f2xq2",
+            "sigma_r": "sigr sigred sigmared sigreduced sigmareduced reducedcrosssection reduced",
+            "dsigma_dxdq2": "dsigma/dxdq2 d2sigma/dxdq2 d2sigma/dq2dx d2sig/dx/dq2 d2sig/dq2/dx "
+            "d2sigma/dx/dq2 signonred",
+            "F2d/F2p": "f2d/p",
             "F2_charm": "f2charm f2c f2cc f2ccbar",
             "F2_bottom": "f2bottom f2beauty f2b f2bb f2bbbar",
             "sigma_r_charm": "sigmarcharm sigmaredcharm sigmarccbar sigmaredccbar",
             "sigma_r_bottom": "sigmarbottom sigmarbeauty sigmaredbeauty sigmarbbbar sigmaredbbbar",
             "dsigma_dxdy": "dsigmadxdy dsigma/dxdy d2sigma/dxdy d2sig/dx/dy d2sigma/dx/dy",
-        }
+        },
     ),
-    "target": _table(
+    "target": _spellings(
+        _DIS.targets,
         {
-            "proton": "proton p h h1 h2 hydrogen",
-            "neutron": "neutron n",
-            "deuteron": "deuteron d d2 deut deuterium",
+            "proton": "p h h1 h2 hydrogen",
+            "neutron": "n",
+            "deuteron": "d d2 deut deuterium",
             "nucleus": "nucleus",
-        }
+        },
     ),
-    # Without its charge, a lepton serves only where the photon alone is exchanged.
-    "lepton": _table(
+    "lepton": _spellings(
+        _DIS.leptons,
         {
-            "e+": "e+ eplus positron",
-            "e-": "e- eminus electron",
-            "mu+": "mu+ muplus antimuon",
-            "mu-": "mu- muminus",
+            "e+": "eplus positron",
+            "e-": "eminus electron",
+            "mu+": "muplus antimuon",
+            "mu-": "muminus",
             "nu": "nu numu neutrino",
             "nubar": "nubar numubar antineutrino",
+            # Without its charge, a lepton serves only where the photon alone is exchanged.
             "": "e mu muon",
-        }
+        },
     ),
-    "process": _table(
+    "process": _spellings(
+        _DIS.names,
         {
-            "NC": "nc neutralcurrent neutral",
-            "EM": "em photon gamma electromagnetic",
-            "CC": "cc chargedcurrent charged",
-        }
+            "NC": "neutralcurrent neutral",
+            "EM": "photon gamma electromagnetic",
+            "CC": "chargedcurrent charged",
+        },
     ),
 }
 #: Observables whose names give the target too.

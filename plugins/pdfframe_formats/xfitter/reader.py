@@ -136,8 +136,8 @@ def _errors(
         scaling = _scaling(additive or "A" in modifiers)
         error = earlier or ErrorColumn("correlated", key, modifiers=scaling, shared=True)
         errors[key] = error, half + shifts * {"": 1, "+": 0.5, "-": -0.5}[side]
-    for source in (source for source, seen in sides.items() if seen in ({"+"}, {"-"})):
-        raise header.refusal(f"the error {source!r} has only one of its two sides.")
+    if lone := [source for source, seen in sides.items() if seen in ({"+"}, {"-"})]:
+        raise header.refusal(f"the error {lone[0]!r} has only one of its two sides.")
     return errors
 
 

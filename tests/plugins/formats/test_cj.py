@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.interpolate import griddata
 
 import pdfframe as pf
 from typed_tables import load_text, refusal
@@ -53,3 +54,15 @@ def test_a_total_is_not_added_to_its_parts(tmp_path):
     with pytest.raises(pf.InputError, match="'total_u' may include 'stat_u'"):
         pf.load(tmp_path / "a.csv")
     assert pf.load(tmp_path / "a.csv", ignore="stat_u")["uncorrelated_add"] == 0.2
+
+
+def test_e665_is_f2_as_nmc_measured_it(outside_data):
+    """At high y a reduced cross section would lie below NMC's F2, for which R was not set to 0."""
+    data = pf.load("e665-p")
+    nmc = pf.load(outside_data / "hepdata" / "nmc-proton", systematics="uncorrelated")
+    places = (np.log(np.transpose([each["x"], each["q2"]])) for each in (nmc, data))
+    f2 = griddata(next(places), nmc["value"].values, next(places))
+    used = np.isfinite(f2) & (data["q2"] / (2 * pf.PROTON_MASS * 470 * data["x"]) > 0.3).values
+    weights = (f2 / data["uncorrelated_add"].values)[used] ** 2
+    ratio = np.average((data["value"].values / f2)[used], weights=weights)
+    assert ratio == pytest.approx(1, abs=weights.sum() ** -0.5)

@@ -200,6 +200,7 @@ def test_hepdata(tmp_path, description, independents, dependents):
     ("description", "independents", "message"),
     [
         ("Correlations", BY_NUMBER, "matrix_covers="),
+        ("Correlations, without the statistical ones", BY_NUMBER, "matrix_covers="),
         ("Statistical correlations", [column("X", np.array(X)[k]) for k in (I, J)], "single out"),
     ],
 )
