@@ -47,8 +47,8 @@ class Constraints(AlongX):
             for name, rows in groups.items()
         ]
         # Responses are in units of their experiment's r.m.s. residual, which is no part of χ².
-        shifts = pf.matrix(responses) * responses.get("rms_residual", 1)
-        shifts = shifts.sortby("direction").values.T
+        unscaled = pf.matrix(responses) * responses.get("rms_residual", 1)
+        shifts = unscaled.sortby("direction").values.T
         slopes = pf.gradient(np.vstack([np.zeros(shifts.shape[1]), shifts]), model)
         flat = values.values.reshape(len(values), -1)
         towards = pf.gradient(flat, model)

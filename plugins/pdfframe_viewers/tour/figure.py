@@ -77,6 +77,8 @@ class TourFigure:
             title = textwrap.fill(name, 30 if len(facets) < 9 else 18)
             panel.set_title(title, fontsize=9 if len(facets) < 16 else 6, pad=3)
             panel.spines[:].set_color(_GREY)
+        if scale := scene.colouring.scale:  # before the PDFs, so that it stands beside the points
+            paper.add_legend(self.figure, replace(scale, keys=()), viewer)
         self.pdf_panels = self._add_pdf_panels(parts[1], self.changes) if self.changes else []
 
     def _add_pdf_panels(self, place: Any, changes: PdfChanges) -> list[Any]:
@@ -92,7 +94,7 @@ class TourFigure:
             panel.set_xlabel("x" * lowest, fontsize=9)
             panel.set_ylabel(flavour, rotation=0, ha="right", va="center", labelpad=2)
             panel.grid(axis="y", color=_GREY)
-        panels[columns // 2].set_title(changes.title, fontsize=9)
+        panels[0].set_title(changes.title, fontsize=9, loc="left")
         curves = CURVES[: 1 if self.scene.flat else 2]
         self._keys += [Key(name, colour or INK, dash) for name, colour, dash in curves]
         self._keys += [] if self.share is None else [Key(words, theme.BLUE, "shade")]
@@ -117,9 +119,8 @@ class TourFigure:
         keys = [replace(key, label=paper.renamed(viewer, key.label)) for key in keys + self._keys]
         marks = [(name, symbol) for name, symbol, rows in viewer.marked_rows() if len(rows)]
         keys = [*groups, *keys, *(Key(name, INK, "ring") for name, _ in marks)]
-        legend = replace(colouring.scale, keys=keys) if colouring.scale else keys
-        paper.add_legend(self.figure, legend, viewer)
-        handles = self.figure.legends[0].legend_handles if marks else []
+        paper.add_legend(self.figure, keys, viewer)
+        handles: list[Any] = self.figure.legends[0].legend_handles if marks else []
         for handle, (_, symbol) in zip(handles[len(handles) - len(marks) :], marks, strict=True):
             handle.set(marker=SYMBOLS[symbol], markersize=9 if symbol == "star" else 6, mew=0.6)
 
@@ -228,7 +229,7 @@ class TourFigure:
                 for spot in tries
                 if all((np.abs(spot - other) > [0.36, 0.15]).any() for other in named)
             ]
-            if rank < _NAMED_AXES and free:
+            if rank < _NAMED_AXES and free and (lengths[k] > 0.01 or self.scene.flat):
                 named.append(free[0])
                 (x, y), name = free[0], shortened(names[k], 14)
                 self.circle.text(x, y, name, size=size, ha="center", va="center", parse_math=False)

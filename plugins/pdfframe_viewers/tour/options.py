@@ -18,7 +18,7 @@ class TourOptions(pf.Viewer):
     path = pf.Input(doc="The tour path to play. By default, that of pf.tour(data).")
     by = param.Selector(
         label="Colour by",
-        doc="The label or number that gives the colours. By default the experiment, where there is one.",
+        doc="The label or number that gives the colours. By default, the experiment.",
     )
     colour_from = pf.Input(
         doc="An analysis result along `point`, such as a sensitivity, or a DataArray along it. "
