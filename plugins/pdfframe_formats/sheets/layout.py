@@ -29,7 +29,7 @@ class Layout:
 def split(line: str, separator: str | None) -> list[str]:
     """The cells of one line. Between blanks, a unit in brackets stays with its name."""
     if separator is None:
-        return [quoted or bare for quoted, bare in _WORD.findall(line)]
+        return [quoted.replace('""', '"') or bare for quoted, bare in _WORD.findall(line)]
     if '"' not in line:
         return [cell.strip() for cell in line.split(separator)]
     try:

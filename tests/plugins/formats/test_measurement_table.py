@@ -175,8 +175,13 @@ def test_files_share_sources_only_on_purpose(tmp_path):
     def sources(header, **options):
         text = with_error(header, "1,2")
         parts = [
-            load_text(tmp_path, text.replace("FLp", f"FL{t}"), name, **options)
-            for t, name in (("p", "a.csv"), ("d", "b.csv"))
+            load_text(
+                tmp_path,
+                text.replace(",10,", f",{q2},").replace(",20,", f",{2 * q2},"),
+                name,
+                **options,
+            )
+            for q2, name in ((10, "a.csv"), (15, "b.csv"))
         ]
         return pf.combine(parts)["source"].values.tolist()
 
