@@ -65,7 +65,7 @@ def sort_columns(
     if len(problems) > 1 or not strangers:
         raise pf.InputError(message)
     question = f"Which of the columns {listed} are not errors, and can be kept as labels?"
-    raise ask(message, question, "labels", choices={"labels": strangers})
+    raise ask(message, question, "labels")
 
 
 def heed_notes(sheet: Sheet, errors: Mapping[str, ErrorColumn], unmarked: list[str]) -> None:
