@@ -53,7 +53,7 @@ class Theory(WithProcessOptions, Plugin):
         1.9**0.5, bounds=(0.7, 10), label="Q₀ (GeV)", doc="The scale of the input shape."
     )
     scheme = param.Selector(
-        objects=["massless"], doc="How the masses of charm and bottom enter predictions."
+        objects=["fonll", "massless"], doc="How the masses of charm and bottom enter DIS."
     )
     mu_r = _ratio("μ_R / central", "Renormalisation scale of the hard process")
     mu_f = _ratio("μ_F / central", "Factorisation scale of the hard process")

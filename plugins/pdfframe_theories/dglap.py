@@ -7,10 +7,10 @@ import numpy as np
 import pdfframe as pf
 from pdfframe import Array
 
+from .base import LOOPS, Collinear
 from .running import beta, running
 from .splitting import one_loop, two_loop
 
-_LOOPS = {"lo": 1, "nlo": 2}
 _LONGEST_STEP = 0.07  # in ln α_s
 
 
@@ -35,7 +35,8 @@ def _solve(first: Array, second: Array, a: Array, beta0: float, beta1: float) ->
     return np.array(operators)
 
 
-def _kernels(a: Array, flavours: Array, loops: int) -> dict[str, Array]:
+def _kernels(a: Array, flavours: Array, loops: int, log_ratio: float) -> dict[str, Array]:
+    """`a` is taken at μ_R, and `log_ratio` is ln(μ_R²/Q²)."""
     size = len(pf.X_NODES)
     # (Σ, g) from (Σ, g); each non-singlet from itself; c + c̄ and b + b̄ from (Σ, g).
     state = [np.eye(2 * size), np.eye(size), np.eye(size), *np.zeros((2, size, 2 * size))]
@@ -43,8 +44,9 @@ def _kernels(a: Array, flavours: Array, loops: int) -> dict[str, Array]:
     for count in map(int, np.unique(flavours)):
         first = one_loop(count)
         second = two_loop(count) if loops > 1 else [0 * matrix for matrix in first]
+        shift = beta(count, loops)[0] * log_ratio * (loops > 1)
         steps = [
-            _solve(p0, p1, a[flavours == count], *beta(count, loops))
+            _solve(p0, p1 + shift * p0, a[flavours == count], *beta(count, loops))
             for p0, p1 in zip(first, second, strict=True)
         ]
         evolved = [step @ before for step, before in zip(steps, state, strict=False)]
@@ -68,7 +70,7 @@ def _kernels(a: Array, flavours: Array, loops: int) -> dict[str, Array]:
     return kernels
 
 
-class Dglap(pf.Theory):
+class Dglap(Collinear):
     """LO and NLO evolution, in NumPy."""
 
     key = "dglap"
@@ -76,7 +78,12 @@ class Dglap(pf.Theory):
     revision = 1
 
     def evolve(self, q: Array, flavours: Array) -> dict[str, Array]:
-        loops = _LOOPS[self.order]
-        a = running(self.alphas, self.mc, self.mb, q, loops)
-        kernels = _kernels(a, flavours, loops) if np.isfinite(a).all() else {}
+        loops = LOOPS[self.order]
+        a, varied = (
+            running(self.alphas, self.mc, self.mb, ratio * q, flavours, loops)
+            for ratio in (1, self.mu_evolution)
+        )
+        if not self.perturbative(2 * np.pi * a[0], 2 * np.pi * varied[0]):
+            return {"alphas": 2 * np.pi * a}
+        kernels = _kernels(varied, flavours, loops, 2 * np.log(self.mu_evolution))
         return {"alphas": 2 * np.pi * a, **kernels}

@@ -13,9 +13,9 @@ import param
 import pdfframe as pf
 from pdfframe import Array
 
+from .base import LOOPS, Collinear
 from .hoppet_process import run
 
-_LOOPS = {"lo": 1, "nlo": 2, "nnlo": 3, "n3lo": 4}
 #: By PDG number, each parton among HOPPET's 13, which run from t̄ to t.
 _PARTON = dict(zip(pf.PARTONS, np.eye(13)[1:-1], strict=True))
 
@@ -24,6 +24,11 @@ _PARTON = dict(zip(pf.PARTONS, np.eye(13)[1:-1], strict=True))
 def _basis() -> dict[str, Array]:
     x = run("grid", "Starting HOPPET")["x"]
     return {"x": x, "basis": pf.x_basis(x) * (x < 1)[:, None], "nodes": pf.X_NODES}
+
+
+def _cached(key: list[Any], build: Any) -> dict[str, Array]:
+    version = pf.version_of("hoppet") if find_spec("hoppet") else None
+    return pf.cached("hoppet", [*key, version, pf.X_NODES], build)
 
 
 def _pass_basis(task: str, label: str, **request: Any) -> dict[str, Array]:
@@ -35,19 +40,25 @@ def _quarks(sign: int, *numbers: int) -> Array:
     return np.sum([_PARTON[n] + sign * _PARTON[-n] for n in numbers], axis=0)
 
 
-def _kernels(xf: Array) -> dict[str, Array]:
-    """From the evolved (column, quarks or gluon, knot, node, parton)."""
+def _unit_inputs(light: int) -> list[Array]:
+    """Singlet, valence and the two non-singlets do not mix, so one input holds a unit of each."""
+    mean = np.mean([_PARTON[n + 1] for n in range(light)], axis=0)
+    return [mean + (_PARTON[2] - _PARTON[1]) / 2, _PARTON[21]]
+
+
+def _kernels(xf: Array, light: int) -> dict[str, Array]:
+    """From what `_unit_inputs` became: (column, quarks or gluon, knot, node, parton)."""
     from_quarks, from_gluon = xf.transpose(1, 2, 3, 0, 4)
-    heavy = {"charm": (4,), "bottom": (5,)}
+    lights, heavy = tuple(range(1, light + 1)), {"charm": (4,), "bottom": (5,)}
     kernels = {
         "non-singlet+": from_quarks @ (_quarks(1, 2) - _quarks(1, 1)),
         "non-singlet-": from_quarks @ (_quarks(-1, 2) - _quarks(-1, 1)),
     }
-    even = {name: _quarks(1, *n) for name, n in {"singlet": (1, 2, 3), **heavy}.items()}
+    even = {name: _quarks(1, *n) for name, n in {"singlet": lights, **heavy}.items()}
     for name, partons in {**even, "gluon": _PARTON[21]}.items():
         kernels[f"{name}<singlet"] = from_quarks @ partons
         kernels[f"{name}<gluon"] = from_gluon @ partons
-    for name, numbers in {"valence": (1, 2, 3), **heavy}.items():
+    for name, numbers in {"valence": lights, **heavy}.items():
         kernels[f"{name}<valence"] = from_quarks @ _quarks(-1, *numbers)
     return kernels
 
@@ -59,9 +70,8 @@ def _alike(parton: int, flavours: int) -> int:
 
 def dis_responses(flavours: int, loops: int, sin2_theta: float) -> Array:
     """DIS coefficient functions (F2 FL xF3, power − 1, boson, parton, node out, node in)."""
-    version = pf.version_of("hoppet") if find_spec("hoppet") else None
-    key = [flavours, loops, sin2_theta, version, pf.X_NODES]
-    return pf.cached("hoppet", key, lambda: {"all": _responses(flavours, loops, sin2_theta)})["all"]
+    key = [flavours, loops, sin2_theta]
+    return _cached(key, lambda: {"all": _responses(flavours, loops, sin2_theta)})["all"]
 
 
 def _responses(flavours: int, loops: int, sin2_theta: float) -> Array:
@@ -87,7 +97,7 @@ def _responses(flavours: int, loops: int, sin2_theta: float) -> Array:
     return np.moveaxis(responses, 0, 3)
 
 
-class Hoppet(pf.Theory):
+class Hoppet(Collinear):
     """LO to N3LO evolution, from HOPPET."""
 
     key = "hoppet"
@@ -97,21 +107,31 @@ class Hoppet(pf.Theory):
 
     order = param.Selector(
         default="nnlo",
-        objects=list(_LOOPS),
+        objects=list(LOOPS),
         doc="Order in α_s. The N3LO splitting functions are in part approximate.",
     )
 
     def evolve(self, q: Array, flavours: Array) -> dict[str, Array]:
-        # Singlet, valence and the two non-singlets do not mix, so one input holds a unit of each.
-        quarks = (_PARTON[1] + _PARTON[2] + _PARTON[3]) / 3 + (_PARTON[2] - _PARTON[1]) / 2
+        if self.mu_evolution != 1 and self.order == "n3lo":
+            raise pf.InputError("mu_evolution can be varied only up to NNLO.")
         found = _pass_basis(
             "evolve",
             f"HOPPET: evolution at {self.order.upper()}",
-            mixtures=[quarks, _PARTON[21]],
-            loops=_LOOPS[self.order],
+            mixtures=_unit_inputs(3),
+            loops=LOOPS[self.order],
             q=q,
             flavours=flavours,
             z_mass=pf.Z_MASS,
-            **{name: float(getattr(self, name)) for name in ("alphas", "mc", "mb")},
+            **{name: float(getattr(self, name)) for name in ("alphas", "mc", "mb", "mu_evolution")},
         )
-        return {"alphas": found["alphas"], **(_kernels(found["xf"]) if "xf" in found else {})}
+        possible = self.perturbative(found["alphas"][0], found["varied"]) and "xf" in found
+        return {"alphas": found["alphas"], **(_kernels(found["xf"], 3) if possible else {})}
+
+    def splitting(self, flavours: int, loops: int) -> list[dict[str, Array]]:
+        def third() -> dict[str, Array]:
+            label = f"HOPPET: splitting functions for {flavours} flavours"
+            found = _pass_basis("split", label, mixtures=_unit_inputs(flavours), flavours=flavours)
+            return {name: own[0] for name, own in _kernels(found["xf"], flavours).items()}
+
+        found = super().splitting(flavours, loops)
+        return found + ([_cached(["splitting", flavours], third)] if loops > 2 else [])

@@ -19,6 +19,7 @@ _LOG_X_RANGE = 16.2
 _LOG_X_STEP = 0.1
 _LOG_LOG_Q_STEP = 0.03
 _DEGREE = -6
+_LOWEST_SCALE = 0.5  # GeV. HOPPET has no α_s below it.
 _NO_TOP = 1e10
 _ASIDE = 1e-7  # relative step in Q to one side of a threshold, which HOPPET blurs by 1e-9
 _SCALE = 10.0  # GeV. Any will do for coefficient functions.
@@ -56,7 +57,10 @@ def grid(hoppet: Any, step: Step) -> dict[str, Any]:
 
 
 def evolve(hoppet: Any, step: Step, x: Any, basis: Any, mixtures: Any, **given: Any) -> Any:
-    """`alphas` (knot) and, unless that has blown up, `xf` (column, mixture, knot, node, parton)."""
+    """`alphas` (knot), its `varied` value at Q0, and `xf` (column, mixture, knot, node, parton).
+
+    The last is left out if α_s has blown up.
+    """
     q, loops, nodes = given["q"], given["loops"], given["nodes"].tolist()
     hoppet.SetPoleMassVFN(given["mc"], given["mb"], _NO_TOP)
     _start(hoppet, 0.99 * q[0], 1.01 * q[-1], loops)
@@ -65,10 +69,12 @@ def evolve(hoppet: Any, step: Step, x: Any, basis: Any, mixtures: Any, **given: 
     coupling = given["alphas"], given["z_mass"], loops
     hoppet.SetCoupling(*coupling)
     alphas = [hoppet.AlphaS(scale) for scale in scales]
-    if not all(0 < value < math.pi for value in alphas):
-        return {"alphas": np.full(len(q), np.nan)}
+    lowest = given["mu_evolution"] * scales[0]
+    varied = hoppet.AlphaS(lowest) if lowest > _LOWEST_SCALE else math.nan
+    if not all(0 < value < math.pi for value in [*alphas, varied]):
+        return {"alphas": alphas, "varied": varied}
     # An input at a threshold lies just below it, and so is matched, as in the Les Houches tables.
-    hoppet.PreEvolve(*coupling, 1.0, q[0] * (1 - _ASIDE))
+    hoppet.PreEvolve(*coupling, given["mu_evolution"], q[0] * (1 - _ASIDE))
     xf = np.empty((basis.shape[1], len(mixtures), len(q), len(nodes), 13))
     for column, results in zip(basis.T, xf, strict=True):
         for mixture, result in zip(mixtures, results, strict=True):
@@ -76,7 +82,22 @@ def evolve(hoppet: Any, step: Step, x: Any, basis: Any, mixtures: Any, **given: 
             hoppet.CachedEvolve(lambda x, q, rows=rows: rows[x])
             result[:] = [[hoppet.Eval(node, scale) for node in nodes] for scale in scales]
         step()
-    return {"alphas": alphas, "xf": xf}
+    return {"alphas": alphas, "varied": varied, "xf": xf}
+
+
+def split(hoppet: Any, step: Step, x: Any, basis: Any, mixtures: Any, **given: Any) -> Any:
+    """`xf` (column, mixture, 1, node, parton) after the three-loop splitting functions."""
+    flavours, nodes = given["flavours"], given["nodes"].tolist()
+    hoppet.SetFFN(flavours)
+    _start(hoppet, _SCALE, 1.01 * _SCALE, 3)
+    xf = np.empty((basis.shape[1], len(mixtures), 1, len(nodes), 13))
+    for column, results in zip(basis.T, xf, strict=True):
+        for mixture, result in zip(mixtures, results, strict=True):
+            rows = _by_x(x, column, mixture)
+            hoppet.Assign(lambda x, q, rows=rows: rows[x])
+            result[0] = [hoppet.EvalSplit(node, _SCALE, 3, flavours) for node in nodes]
+        step()
+    return {"xf": xf}
 
 
 def convolve(hoppet: Any, step: Step, x: Any, basis: Any, mixtures: Any, **given: Any) -> Any:
@@ -109,7 +130,7 @@ def convolve(hoppet: Any, step: Step, x: Any, basis: Any, mixtures: Any, **given
 def _main(task: str, folder: Path) -> None:
     import hoppet
 
-    work: Any = {"grid": grid, "evolve": evolve, "convolve": convolve}[task]
+    work: Any = {"grid": grid, "evolve": evolve, "split": split, "convolve": convolve}[task]
     with np.load(folder / REQUEST) as file:
         request = {name: array if array.ndim else array.item() for name, array in file.items()}
     with (folder / STEPS).open("ab", buffering=0) as steps:

@@ -23,13 +23,13 @@ def _run(a: float, q_from: float, q_to: Array, flavours: int, loops: int) -> Arr
     return 1 / inverse
 
 
-def running(alphas_mz: float, mc: float, mb: float, q: Array, loops: int) -> Array:
-    """a at each Q."""
+def running(alphas_mz: float, mc: float, mb: float, q: Array, flavours: Array, loops: int) -> Array:
+    """a at each Q for its number of flavours, even beyond the thresholds of that number."""
     a_z = alphas_mz / (2 * np.pi)
     a_b = float(_run(a_z, pf.Z_MASS, np.array(mb), 5, loops))
     a_c = float(_run(a_b, mb, np.array(mc), 4, loops))
     return np.select(
-        [q >= mb, q >= mc],
+        [flavours == 5, flavours == 4],
         [_run(a_z, pf.Z_MASS, q, 5, loops), _run(a_b, mb, q, 4, loops)],
         _run(a_c, mc, q, 3, loops),
     )

@@ -1,6 +1,5 @@
 """Massless coefficient functions in MSbar. Those of O(α_s) follow Bardeen et al., PRD 18, 3998."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -8,40 +7,9 @@ import numpy as np
 import pdfframe as pf
 from pdfframe import Array
 
-CF, TR = 4 / 3, 0.5
-SIN2_THETA = 0.23127
-BOSONS = ("photon", "photon-Z", "Z", "W+", "W-")
-LOOPS = {"lo": 1, "nlo": 2, "nnlo": 3, "n3lo": 4}
-_ROUNDING = 1e-11
+from .couplings import CF, F2, FL, FLAVOUR, GLUON, SIGN, SIN2_THETA, TR, XF3, Current, Term, summed
 
-
-@dataclass(frozen=True)
-class Term:
-    """One part of a structure function: (α_s/2π)^power · matrix @ (charges · partons)."""
-
-    #: 0 for F2, 1 for FL, 2 for xF3.
-    function: int
-    power: int
-    #: (boson, parton), as in `born_charges`.
-    charges: Array
-    matrix: Array
-
-
-def born_charges(flavours: int) -> tuple[Array, Array]:
-    """Weights (boson, parton) of x q in the lowest-order F2 and xF3.
-
-    A W couples within complete generations, with no mixing.
-    """
-    number = np.array(pf.PARTONS)
-    quark, sign = abs(number), np.sign(number)
-    up = quark % 2 == 0
-    charge, axial = np.where(up, 2 / 3, -1 / 3), np.where(up, 0.5, -0.5)
-    vector = axial - 2 * charge * SIN2_THETA
-    paired = quark <= flavours // 2 * 2
-    w_plus, w_minus = paired & (sign * charge < 0), paired & (sign * charge > 0)
-    even = np.array([charge**2, 2 * charge * vector, vector**2 + axial**2, w_plus, w_minus])
-    odd = np.array([0 * charge, 2 * charge * axial, 2 * vector * axial, w_plus, w_minus]) * sign
-    return even * (quark <= flavours), odd * (quark <= flavours)
+_ROUNDING = 1e-9
 
 
 def _f2_quark(z: Array) -> Array:
@@ -53,59 +21,68 @@ def _f2_gluon(z: Array) -> Array:
 
 
 @cache
-def _matrices() -> tuple[Array, ...]:
+def one_loop() -> tuple[Array, Array]:
+    """Matrices (function, node, node) for a quark, and for the gluon per unit of summed charge."""
     f2 = pf.convolution(_f2_quark, -1.5 * CF, 2 * CF, delta=-CF * (np.pi**2 / 3 + 4.5))
-    return (
-        f2,
-        pf.convolution(_f2_gluon),
-        pf.convolution(lambda z: 2 * CF * z),
-        pf.convolution(lambda z: 4 * TR * z * (1 - z)),
-        f2 - pf.convolution(lambda z: CF * (1 + z)),
-    )
+    quark = f2, pf.convolution(lambda z: 2 * CF * z), f2 - pf.convolution(lambda z: CF * (1 + z))
+    gluon = pf.convolution(_f2_gluon), pf.convolution(lambda z: 4 * TR * z * (1 - z)), 0 * f2
+    return np.array(quark), np.array(gluon)
 
 
-def _lowest_terms(flavours: int, loops: int) -> list[Term]:
-    even, odd = born_charges(flavours)
-    identity = np.eye(len(pf.X_NODES))
-    born = [Term(0, 0, even, identity), Term(2, 0, odd, identity)]
-    if loops == 1:
-        return born
-    gluon = even.sum(axis=1, keepdims=True) * (np.array(pf.PARTONS) == 21)
-    parts = zip((0, 0, 1, 1, 2), (even, gluon, even, gluon, odd), _matrices(), strict=True)
-    return born + [Term(function, 1, charges, matrix) for function, charges, matrix in parts]
+def _classes(current: Current, function: int) -> Array:
+    """Charges (class, boson, parton) of the diagrams in which both bosons meet one quark line."""
+    even, odd = current.charges()
+    quarks = current.flavours >= FLAVOUR
+    if function == XF3:
+        return np.array([odd, odd[:, ::-1], summed(odd * SIGN, quarks * SIGN)])
+    return np.array([even, even[:, ::-1], summed(even, quarks), summed(even, GLUON)])
 
 
-def _separate(function: int, power: int, response: Array) -> list[Term]:
-    """Write (boson, parton, node, node) as a sum of charges × matrix, to within rounding.
+def _by_class(function: int, response: Array, flavours: int) -> dict[str, Array]:
+    """Write (boson, parton, node, node) as a matrix for each class, and charges × matrices left.
 
-    There is about one term for each flavour class, whichever classes HOPPET has at this order.
+    Nothing is left before N3LO, where the bosons may meet different quark lines.
     """
-    flat = response.reshape(len(BOSONS) * len(pf.PARTONS), -1)
-    vectors, sizes, _ = np.linalg.svd(flat, full_matrices=False)
-    charges = vectors.T[sizes > _ROUNDING * sizes[0]].reshape(-1, *response.shape[:2])
-    return [Term(function, power, own, np.tensordot(own, response)) for own in charges]
+    classes = _classes(Current(flavours), function)
+    design, flat = classes.reshape(len(classes), -1).T, response.reshape(classes[0].size, -1)
+    matrices = np.linalg.lstsq(design, flat, rcond=None)[0]
+    vectors, sizes, rest = np.linalg.svd(flat - design @ matrices, full_matrices=False)
+    left = sizes > _ROUNDING * np.linalg.norm(flat)
+    return {
+        "classes": matrices.reshape(-1, *response.shape[2:]),
+        "charges": (vectors * sizes).T[left].reshape(-1, *response.shape[:2]),
+        "left": rest[left].reshape(-1, *response.shape[2:]),
+    }
 
 
-def terms_of(order: str, flavours: int) -> dict[str, Array]:
-    """The terms up to an order, with each field of `Term` stacked into one array."""
-    loops = LOOPS[order]
-
-    def stacked(found: list[Term]) -> dict[str, Array]:
-        return {name: np.array([getattr(t, name) for t in found]) for name in Term.__annotations__}
-
-    if loops < 3:
-        return stacked(_lowest_terms(flavours, loops))
+def _higher_terms(current: Current, loops: int) -> list[Term]:
     # (F2 FL xF3, power − 1, boson, parton, node out, node in), from whichever plugin has them.
-    asked = {"flavours": flavours, "loops": loops, "sin2_theta": SIN2_THETA}
+    asked = {"flavours": current.flavours, "loops": loops, "sin2_theta": SIN2_THETA}
     responses = pf.registry().ask("pdfframe_dis_responses", **asked)
     if responses is None:
-        raise pf.InputError(f"No plugin gives the coefficient functions of DIS at {order.upper()}.")
+        raise pf.InputError("No plugin gives the coefficient functions of DIS beyond NLO.")
+    terms = []
+    for function, power in np.ndindex(3, loops):
+        if power < 2:
+            continue
+        response = responses[function, power - 1]
+        key = [asked, function, power, response[..., ::9, ::9]]
+        found = pf.cached(
+            "dis-terms", key, lambda f=function, r=response: _by_class(f, r, current.flavours)
+        )
+        parts = list(zip(_classes(current, function), found["classes"], strict=True))
+        parts += [] if current.tagged else zip(found["charges"], found["left"], strict=True)
+        terms += [Term(function, power, charges, matrix) for charges, matrix in parts]
+    return terms
 
-    def separated() -> dict[str, Array]:
-        found = _lowest_terms(flavours, 2)
-        for function, by_power in enumerate(responses):
-            for power, response in enumerate(by_power[1:], 2):
-                found += _separate(function, power, response)
-        return stacked(found)
 
-    return pf.cached("dis-terms", [asked, responses[:, :, :, :, ::9, ::9]], separated)
+def massless_terms(current: Current, loops: int) -> list[Term]:
+    """The terms up to α_s^(loops − 1)."""
+    even, odd = current.charges()
+    identity = np.eye(len(pf.X_NODES))
+    terms = [Term(F2, 0, even, identity), Term(XF3, 0, odd, identity)]
+    if loops > 1:
+        quark, gluon = one_loop()
+        terms += [Term(n, 1, charges, quark[n]) for n, charges in enumerate((even, even, odd))]
+        terms += [Term(n, 1, summed(even, GLUON), gluon[n]) for n in (F2, FL)]
+    return terms + (_higher_terms(current, loops) if loops > 2 else [])

@@ -1,4 +1,4 @@
-"""Inclusive deep-inelastic scattering as a process."""
+"""Deep-inelastic scattering as a process."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
@@ -12,9 +12,10 @@ import pdfframe as pf
 from pdfframe import Array
 from pdfframe.toolkit import Axis, Linear, Operator, Points, Qcd
 
-from .corrections import TWISTS, Twists
-from .kinematics import LEPTON_CHARGES, RATIO, VOCABULARY, Kinematics, obstacles
+from .corrections import Deuteron, Twists
+from .kinematics import HEAVY, LEPTONS, RATIO, VOCABULARY, Kinematics, obstacles
 from .observables import parton_weights
+from .scales import scale_obstacles
 
 _BLOCK = 2000
 
@@ -25,15 +26,16 @@ def _cut(default: float | None, label: str, doc: str, top: float | None = None) 
 
 
 class Dis(pf.Process):
-    """Inclusive deep-inelastic scattering: structure functions and cross sections."""
+    """Deep-inelastic scattering: structure functions and cross sections."""
 
     key = "dis"
     revision = 1
+    libraries = ("adani", "hoppet")
     names, observables, targets = VOCABULARY.values()
-    leptons = tuple(LEPTON_CHARGES)
+    leptons = tuple(LEPTONS)
     labels = tuple(field.name for field in fields(Kinematics))
     cut_options = ("q2_min", "w2_min", "q2_max", "x_min", "x_max")
-    fit_options = ("higher_twist",)
+    fit_options = ("higher_twist", "deuteron_correction")
     #: Photon exchange, per nucleon.
     quantities = {  # noqa: RUF012
         f"{function}{letter}": {"process": "EM", "observable": function, "target": target}
@@ -48,6 +50,7 @@ class Dis(pf.Process):
     x_min = _cut(None, "x min", "Least x of a DIS point.", 1)
     x_max = _cut(None, "x max", "Greatest x of a DIS point.", 1)
     higher_twist = param.Boolean(False, doc="Fit 1/Q² terms of the proton's and deuteron's F2.")
+    deuteron_correction = param.Boolean(False, doc="Fit the deuteron's nuclear correction in x.")
 
     def operator(self, points: Points, qcd: Qcd) -> Operator:
         if hasattr(qcd.theory, "coefficients"):
@@ -58,8 +61,16 @@ class Dis(pf.Process):
         own = Kinematics.of(points)
         rows, ratios = own.with_denominators(), own.observable == RATIO
         divisors = np.where(ratios, len(ratios) + np.cumsum(ratios) - 1, -1)
-        factors = Twists(rows) if self.higher_twist else None
-        return Operator(partial(self._terms, rows, qcd), divisors, factors)
+        corrections = [kind(rows) for kind in self._corrections()]
+
+        def factors(values: dict[str, Array]) -> Array:
+            return np.prod([correction(values) for correction in corrections], axis=0)
+
+        return Operator(partial(self._terms, rows, qcd), divisors, factors if corrections else None)
+
+    def _corrections(self) -> list[Any]:
+        wanted = {Twists: self.higher_twist, Deuteron: self.deuteron_correction}
+        return [kind for kind, on in wanted.items() if on]
 
     def _terms(self, rows: Kinematics, qcd: Qcd) -> Iterator[Linear]:
         by_scale = np.argsort(rows.q2)
@@ -71,10 +82,11 @@ class Dis(pf.Process):
                 report(start + len(block))
 
     def obstacles(self, points: Points, qcd: Qcd) -> dict[str, Array]:
-        return obstacles(Kinematics.of(points), qcd)
+        own = Kinematics.of(points)
+        return obstacles(own, qcd) | scale_obstacles(own.q2, qcd)
 
     def parameters(self) -> dict[str, pf.Free]:
-        return TWISTS if self.higher_twist else {}
+        return {n: free for kind in self._corrections() for n, free in kind.parameters.items()}
 
     def keeps(self, points: Points) -> Array:
         def given(name: str) -> Array:
@@ -112,7 +124,12 @@ class Dis(pf.Process):
         return {"mu": np.sqrt(points["q2"])} if "q2" in points else {}
 
     def axis(self, points: Points) -> Axis:
-        return Axis("q2", "Q² (GeV²)", log=True, series=("x",))
+        observable = points.get("observable", np.array([""]))
+        if np.isin(observable, list(HEAVY)).all():
+            return Axis("x", "x", log=True, series=("q2",))
+        # These are binned in x, y and the beam's energy, which is in proportion to Q².
+        series = ("x", "y") if (observable == "dsigma_dxdy").all() else ("x",)
+        return Axis("q2", "Q² (GeV²)", log=True, series=series)
 
     def describe(self, point: Mapping[str, Any]) -> str:
         return "{process} {observable} on {target}, x = {x:g}, Q² = {q2:g} GeV²".format(**point)
