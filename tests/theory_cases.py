@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pdfframe as pf
+from pdfframe.qcd.evolution import pull_back
 
 #: Each theory at each of its orders.
 ORDERS = ["dglap lo", "dglap nlo", "hoppet lo", "hoppet nlo", "hoppet nnlo", "hoppet n3lo"]
@@ -13,11 +14,11 @@ BOTH = ["dglap nlo", "hoppet nnlo"]
 
 
 def theory_of(name, **options):
-    """The theory for a name in `ORDERS`."""
+    """The theory for a name in `ORDERS`, with massless quarks unless a scheme is given."""
     key, order = name.split()
     if key == "hoppet":
         pytest.importorskip("hoppet", reason="needs HOPPET")
-    return pf.theory(key, order=order, **options)
+    return pf.theory(key, order=order, **{"scheme": "massless"} | options)
 
 
 class LesHouches(pf.Shape):
@@ -34,10 +35,11 @@ class LesHouches(pf.Shape):
         return {"g": pf.power_law(x, -0.1, 5), **valence, **sea}
 
 
-def made_up(x, q2, process="EM", observable="F2", target="proton", lepton="", y=0.6):
+def made_up(x, q2, process="EM", observable="F2", target="proton", lepton="", y=0.6, **labels):
     """Measurements whose values mean nothing."""
-    size = np.broadcast(x, q2, process, observable, target, lepton).size
+    size = np.broadcast(x, q2, process, observable, target, lepton, y).size
     kinematics = {"x": x, "q2": q2, "y": y, "process": process, "observable": observable}
+    kinematics |= labels
     return pf.measurements(
         np.ones(size), 0.1, dataset="made-up", target=target, lepton=lepton, **kinematics
     )
@@ -79,5 +81,5 @@ def evolved(theory, x, q):
     weights = np.einsum("pf,xn->xpfn", np.eye(partons), pf.x_basis(x)).reshape(
         -1, partons, len(pf.X_NODES)
     )
-    linear = model.linear(np.tile(weights, (len(q), 1, 1)), np.repeat(q, len(weights)))
-    return linear(model.start[None]).reshape(len(q), len(x), partons)
+    pulled = pull_back(theory, np.tile(weights, (len(q), 1, 1)), np.repeat(q, len(weights)))
+    return np.tensordot(pulled, model.inputs(model.start[None])[0]).reshape(len(q), len(x), partons)

@@ -28,7 +28,7 @@ def main(folder):
     report("First NNLO tables for a fitted α_s", free)
 
     chi2, baseline = {}, Baseline(hera, "nnlo")
-    theory = pf.theory("hoppet", target_mass=False)
+    theory = pf.theory("hoppet", scheme="massless", target_mass=False)
 
     def ours():
         fit = pf.fit(hera, theory=theory, shape="herapdf", covariance="experimental")

@@ -87,12 +87,14 @@ def test_a_scan_moves_to_a_deeper_minimum_that_it_finds():
 
 def test_the_profile_of_alphas_from_a_fit_at_fixed_alphas_matches_xfitter(hera):
     options = {"shape": "herapdf", "covariance": "experimental"}
-    fit = pf.fit(hera, theory=pf.theory(target_mass=False), **options)
+    fit = pf.fit(hera, theory=pf.theory(scheme="massless", target_mass=False), **options)
     found = pf.analyse(fit, "lagrange", observable="alphas", steps=1, reach=1)
     assert found["central"] == pytest.approx(0.1082, abs=5e-4)
     assert found["least_chi2"] == pytest.approx(1301.8, abs=1)
     limit = float(found["central"] + found["plus"])
-    refit = pf.fit(hera, theory=pf.theory(target_mass=False, alphas=limit), **options)
+    refit = pf.fit(
+        hera, theory=pf.theory(scheme="massless", target_mass=False, alphas=limit), **options
+    )
     assert refit["chi2"] - found["least_chi2"] == pytest.approx(1, abs=0.05)
 
 

@@ -5,7 +5,7 @@ from scipy.stats import chi2 as chi2_distribution
 
 import pdfframe as pf
 
-REFERENCE = {"theory": pf.theory(target_mass=False), "shape": "herapdf"}
+REFERENCE = {"theory": pf.theory(scheme="massless", target_mass=False), "shape": "herapdf"}
 
 
 def made_up(truth, seed=0, points=40, **metadata):

@@ -102,6 +102,8 @@ def test_the_largest_x_that_is_predicted(name):
 def test_predictions_from_a_published_grid(path, order, tolerance, outside_data, world):
     path, data = str(outside_data / path), pf.cut(world, q2_min=3.5, w2_min=12.5)
     grid = pf.load(path).isel(member=[0])
+    key = "dglap" if order == "nlo" else "hoppet"
     own = float(pf.alphas(grid)[0]), grid.attrs["mc"], grid.attrs["mb"]
     direct = hoppet_oracle.ask(order, *own, q0=1.5, grid=path, data=data, target_mass=True)
-    np.testing.assert_allclose(pf.predict(data, grid)[0], direct["predictions"], rtol=tolerance)
+    found = pf.predict(data, grid, theory_of(f"{key} {order}"))[0]
+    np.testing.assert_allclose(found, direct["predictions"], rtol=tolerance)

@@ -13,7 +13,7 @@ def test_every_reference_prediction(name, world, reference):
     theory = theory_of(name, target_mass=False)
     expected = pd.read_csv(reference / "dis_predictions.csv")
     data = world.sel(point=(expected["dataset"] + ":" + expected["row"].astype(str)).to_numpy())
-    assert data.sizes["point"] == 2136
+    assert data.sizes["point"] == 2137
     found = pf.predict(data, "herapdf", theory)
     np.testing.assert_allclose(found, expected[theory.order], rtol=4e-6)
 

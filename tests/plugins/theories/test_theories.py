@@ -32,7 +32,7 @@ def test_a_heavy_quark_appears_only_at_its_mass(name):
         ("q2", 2e10, "above 1e\\+05 GeV"),
         ("x", 9e-8, "outside the grid"),
         ("x", 0.98, "outside the grid"),
-        ("process", "DY", "process is not one of"),
+        ("process", "DY", "process 'DY' is unknown"),
         ("observable", "g1", "observable is not one of"),
         ("target", "iron", "target is not one of"),
         ("lepton", "", "needs a lepton"),
@@ -90,10 +90,9 @@ def test_a_published_grid_may_have_masses_of_zero_and_1e10(name, outside_data):
 @pytest.mark.parametrize("name", BOTH)
 def test_evolution_and_structure_functions_in_either_order(name):
     theory, q, flavours = theory_of(name), np.geomspace(5, 50, 5), np.full(5, 5)
-    before = theory.coefficients(5), theory.evolve(q, flavours)
-    after = theory.coefficients(5), theory.evolve(q, flavours)
-    np.testing.assert_equal([vars(term) for term in before[0]], [vars(term) for term in after[0]])
-    np.testing.assert_equal(before[1], after[1])
+    before = theory.evolve(q, flavours)
+    pf.predict(made_up(0.1, 100.0), LesHouches(), theory)
+    np.testing.assert_equal(theory.evolve(q, flavours), before)
 
 
 def test_another_version_of_a_library_gets_new_matrices(monkeypatch):
