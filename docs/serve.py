@@ -2,4 +2,4 @@
 
 from pdfframe.app import page
 
-page().servable()
+page().servable(title="pdfframe")

@@ -1,8 +1,10 @@
 """Drives the app's page with Playwright."""
 
+import numpy as np
+from matplotlib.path import Path as Polygon
 from playwright.sync_api import expect
 
-from tour_page import TourPage, Traffic
+from tour_page import TourPage, Traffic, until
 
 PATIENCE = 40_000
 
@@ -16,31 +18,78 @@ class AppPage:
         self.tour = TourPage(self.page)
 
     def sees(self, text, where=".status"):
-        expect(self.page.locator(where).get_by_text(text).first).to_be_visible(timeout=PATIENCE)
+        found = self.page.locator(where).get_by_text(text).filter(visible=True)
+        expect(found.first).to_be_visible(timeout=PATIENCE)
+
+    def shows(self, fit):
+        """Wait until the status is that of this fit."""
+        self.sees(f"χ² = {float(fit['chi2']):.1f} for {fit.sizes['point']:,} points")
+
+    def counts(self, points):
+        self.sees(f"for {points:,} points")
+
+    def result(self, step):
+        until(lambda: step in self.work.runner.state.fresh, PATIENCE / 1000)
+        return self.work.runner.state.results[step]
+
+    def lasso_the_top(self):
+        """Select the points above the centre, and return them as found by an independent test."""
+        points = self.result("reducer")["point"].values
+        places = self.tour.wait(f"player.stage.x.length == {len(points)}").pause().positions()
+        heights = np.sort(places[:, 1])[40:120]
+        edge = heights[np.diff(heights).argmax()] + np.diff(heights).max() / 2
+        right = places[:, 0].max() + 9
+        corners = np.array([(5, 2), (right, 2), (right, edge), (5, edge)])
+        self.tour.lasso(corners)
+        expected = points[Polygon(corners).contains_points(places)].tolist()
+        self.sees(f"{len(expected)} selected", ".selection")
+        return expected
+
+    def lacks(self, text, where="body"):
+        found = self.page.locator(where).get_by_text(text).filter(visible=True)
+        expect(found).to_have_count(0, timeout=PATIENCE)
+
+    def answered(self):
+        """Wait until the server has answered all that was done."""
+        expect(self.page.locator(".unanswered")).to_have_count(0, timeout=PATIENCE)
+
+    def find(self, name, role="button", where="body"):
+        return self.page.locator(where).get_by_role(role, name=name, exact=True).first
 
     def click(self, name, role="button", where="body"):
-        self.page.locator(where).get_by_role(role, name=name, exact=True).click()
+        self.find(name, role, where).click()
+        self.answered()
+
+    def drawn(self, card):
+        self.page.locator(f".card-{card} canvas").first.wait_for()
 
     def unfold(self, step):
-        self.page.locator(f".step-{step}").get_by_role("button").first.click()
+        self.page.locator(f".step-{step} summary").first.click()
 
     def choose(self, label, option, where="body"):
-        field = self.page.locator(where).locator(".MuiFormControl-root", has_text=label)
-        field.get_by_role("combobox").first.click()
-        self.page.get_by_role("menuitem", name=option, exact=True).click()
+        self.find(label, "combobox", where).select_option(option)
+        self.answered()
+
+    def field(self, label, where="body"):
+        return self.page.locator(where).get_by_role("textbox", name=label).first
 
     def type(self, label, text, where="body"):
-        field = self.page.locator(where).get_by_role("textbox", name=label).first
-        field.fill(text)
-        field.press("Enter")
+        self.field(label, where).fill(text)
+        self.field(label, where).press("Enter")
+        self.answered()
 
-    def upload(self, path, where=".step-data"):
+    def upload(self, path, then=None, where=".step-data"):
+        """`then` is the button to click in the upload's dialog."""
         self.page.locator(where).locator("input[type=file]").set_input_files(path)
+        if then:
+            self.click(then)
 
-    def download(self, what, format, folder):
+    def download(self, what, format, folder, name=None):
         """Through the open Save dialog."""
         self.choose("What", what)
         self.choose("Format", format)
+        if name:
+            self.type("Name", name, "dialog")
         with self.page.expect_download() as arriving:
             self.click("Download")
         path = folder / arriving.value.suggested_filename

@@ -1,5 +1,6 @@
-"""The browsers that the tests drive."""
+"""The browsers that the tests drive. PDFFRAME_BROWSER=firefox chooses Firefox."""
 
+import os
 import shutil
 
 import pytest
@@ -7,13 +8,21 @@ import pytest
 
 @pytest.fixture(scope="module")
 def browser():
-    """Headless Chromium, driven by Playwright."""
-    executable = shutil.which("chromium") or shutil.which("google-chrome")
+    """A headless browser of this machine, driven by Playwright."""
+    firefox = os.environ.get("PDFFRAME_BROWSER") == "firefox"
+    names = ("firefox-esr", "firefox") if firefox else ("chromium", "google-chrome")
+    executable = next(filter(None, map(shutil.which, names)), None)
     if executable is None:
-        pytest.skip("needs Chromium on the PATH")
+        pytest.skip(f"needs {names[0]} on the PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
-        yield chromium
-        chromium.close()
+        if firefox:
+            # This channel speaks WebDriver BiDi, which a stock Firefox understands.
+            started = playwright.firefox.launch(channel="moz-firefox", executable_path=executable)
+        else:
+            started = playwright.chromium.launch(
+                executable_path=executable, args=["--disable-quic"]
+            )
+        yield started
+        started.close()

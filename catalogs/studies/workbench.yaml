@@ -1,5 +1,6 @@
 format: 1
 title: From data to a tour
+adaptive: true
 steps:
   data: {do: load, using: dis-world}
   theory: {do: theory}
@@ -9,8 +10,8 @@ steps:
   chosen: {do: cut, input: responses}
   preparation: {do: reduce, input: chosen, using: none}
   reducer: {do: reduce, input: preparation, using: pca}
-  tour_path: {do: tour, input: reducer, using: grand}
-  tour: {do: view, input: reducer, using: tour, path: {step: tour_path}}
+  tour_path: {do: tour, input: reducer, using: grand, pdfs: {step: fit}}
+  tour: {do: view, input: reducer, using: tour, path: {step: tour_path}, pdfs: {step: fit}}
 
   overlay: {do: load, using: none}
   pdfs: {do: view, input: fit, using: pdfs, others: {step: overlay}}

@@ -1,95 +1,123 @@
 """The dialog through which anything on the page is downloaded."""
 
-import asyncio
-import io
 import re
-import shutil
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import panel_material_ui as mui
-
-from ..datasets.io import save
+from ..datasets.cuts import cut
+from ..framework.errors import InputError
+from ..framework.kinds import kind_of
 from ..framework.registry import registry
-from ..study.graph import Study
-from .runner import message_of
-from .widgets import WIDE_FIELD, error_text
+from ..study.runner import State
+from .browser.form import tag
+from .cards import Card
+from .controls.fields import button, folded, labelled, notice, select, text_box
+from .export import SavedWork, as_file, formats_of
+from .layout import parts_of_loads
+from .work import Work
 
-_STUDY_FORMATS = {"study file (.yaml)": "yaml", "Python (.py)": "py"}
-
-
-def formats_of(thing: Any) -> dict[str, str]:
-    """By label, the key of each writer that takes it."""
-    if isinstance(thing, Study):
-        return _STUDY_FORMATS
-    able = [writer for writer in registry().plugins("writer").values() if writer.accepts(thing)]
-    return {f"{w.key} ({w.suffixes[0] if w.suffixes else 'archive'})": w.key for w in able}
+_STUDY = "The study on screen"
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+-]{0,99}")
 
 
-def as_file(thing: Any, title: str, format: str) -> tuple[str, bytes]:
-    """A file name and its content. A folder, or several files, become one archive."""
-    stem = re.sub(r"[^A-Za-z0-9]+", "_", title.rpartition(": ")[2]).strip("_").lower() or "result"
-    if isinstance(thing, Study):
-        text = thing.to_yaml() if format == "yaml" else thing.to_python()
-        return f"study.{format}", text.encode()
-    suffix = next(iter(registry().get("writer", format).suffixes), "")
-    with tempfile.TemporaryDirectory(prefix="pdfframe-download-") as scratch:
-        path = save(thing, Path(scratch, "files", stem + suffix), format)
-        if not path.is_file() or len(list(path.parent.iterdir())) > 1:
-            path = Path(shutil.make_archive(f"{scratch}/{stem}", "zip", path.parent))
-        return path.name, path.read_bytes()
+@dataclass(frozen=True)
+class _Offer:
+    stem: str
+    get: Callable[[], Any]
+    current: bool = True
 
 
 class SaveDialog:
-    """`offer()` gives, by title, what can be saved at this moment."""
+    """Follows the state while it is open. `later` is as for an upload; `send` takes the file."""
 
-    def __init__(self, offer: Callable[[], dict[str, Any]]) -> None:
-        self._offer = offer
-        self._things: dict[str, Any] = {}
-        self.panel = mui.Dialog(
-            title="Save",
-            show_close_button=True,
-            close_on_click=True,
-            margin=0,
-            sx={"& .MuiIconButton-root": {"color": "text.secondary"}},
+    def __init__(self, work: Work, cards: dict[str, Card], later: Callable, send: Callable) -> None:
+        self._work, self._cards, self._later, self._send = work, cards, later, send
+        self._what, self._format, self._stem = _STUDY, "", ""
+        self._options: dict[str, Any] = {}
+        self._busy = self.done = False
+
+    def _offers(self, state: State) -> dict[str, _Offer]:
+        work, cards = self._work, list(self._cards.values())
+        offers = {_STUDY: _Offer("study", lambda: SavedWork.of(work, cards, state))}
+        hidden = {*work.layout.behind_links, *parts_of_loads(state.steps)}
+        for name, step in state.steps.items():
+            result, current = state.results.get(name), name in state.fresh
+            if name in hidden or step.is_off or not kind_of(result):
+                continue
+            offers[f"Result: {name}"] = _Offer(name, partial(state.results.get, name), current)
+            if name in work.main_line and kind_of(result) != "fit" and "point" in result.dims:
+                points = result.indexes["point"]
+                if chosen := points[points.isin(work.link.selection)].tolist():
+                    selected = partial(cut, result, points=chosen)
+                    offers[f"Selection: {name}"] = _Offer(f"selected {name}", selected, current)
+        for card in (card for card in cards if card.viewer is not None):
+            figure = partial(_caught_up, card, state)
+            offers[f"Figure: {card.title}"] = _Offer(card.title, figure, card.is_current(state))
+        return offers
+
+    def describe(self, state: State) -> list[Any]:
+        offers = self._offers(state)
+        offer = offers.get(self._what, offers[_STUDY])
+        thing = offer.get()
+        formats = formats_of(thing)
+        format = (
+            self._format if self._format in formats.values() else next(iter(formats.values()), "")
         )
+        stem = (
+            self._stem or re.sub(r"[^A-Za-z0-9]+", "_", offer.stem).strip("_").lower() or "result"
+        )
+        titles = {
+            title + ("" if o.current else " (out of date)"): title for title, o in offers.items()
+        }
+        what = select("What", titles, self._what if self._what in offers else _STUDY, self._choose)
+        writer = registry().plugins("writer").get(format)
+        declared = writer.declared() if writer else {}
+        options = {name: value for name, value in self._options.items() if name in declared}
+        controls = tag(
+            "div.fields",
+            labelled("What", what, wide=True),
+            labelled(
+                "Format",
+                select("Format", formats, format, partial(setattr, self, "_format")),
+                wide=True,
+            ),
+            labelled(
+                "Name",
+                text_box("Name", stem, self._rename),
+                "Of the file, and of an LHAPDF set.",
+                True,
+            ),
+            *folded(declared, options, self._options.__setitem__, 0),
+            style="width: 282px",
+        )
+        make = partial(as_file, thing, stem, format, options)
+        download = button(
+            "Download", partial(self._download, make), "main", disabled=self._busy or not format
+        )
+        return ["Save", [controls, self._busy and notice("Writing the file…")], [download]]
 
-    def open(self) -> None:
-        if not self.panel.objects:
-            self._build()
-        self._things = {title: thing for title, thing in self._offer().items() if formats_of(thing)}
-        self._what.param.update(options=list(self._things), value=next(iter(self._things), None))
-        self._list_formats()
-        self.panel.open = True
+    def _choose(self, title: str) -> None:
+        self._what, self._stem = title, ""
 
-    def _build(self) -> None:
-        self._what = mui.Select(label="What", **WIDE_FIELD)
-        self._format = mui.Select(label="Format", **WIDE_FIELD)
-        self._what.param.watch(lambda _: self._list_formats(), "value")
-        self._error = error_text()
-        self._download = mui.FileDownload(label="Download", filename="result", **WIDE_FIELD)
-        # With no file set the widget does nothing on a click, which leaves the work to us.
-        self._download.param.watch(self._deliver, "_clicks")
-        self.panel.objects = [self._what, self._format, self._download, self._error.pane]
+    def _rename(self, text: str) -> None:
+        if not _NAME.fullmatch(str(text).strip()):
+            raise InputError("A name has only letters, digits, _, + and -.")
+        self._stem = str(text).strip()
 
-    def _list_formats(self) -> None:
-        formats = formats_of(self._things[self._what.value]) if self._what.value else {}
-        self._format.param.update(options=formats, value=next(iter(formats.values()), None))
-        self._error.show("")
+    def _download(self, make: Callable[[], tuple[str, bytes]]) -> None:
+        def deliver(outcome: Any) -> None:
+            self._busy = False
+            if isinstance(outcome, Exception):
+                raise outcome
+            self._send(*outcome)
 
-    async def _deliver(self, _: Any) -> None:
-        title = self._what.value
-        self._download.loading = True
-        try:
-            made = await asyncio.to_thread(as_file, self._things[title], title, self._format.value)
-        except Exception as error:
-            self._error.show(message_of(error))
-        else:
-            # The browser downloads when the data change, so the same file twice needs a reset.
-            self._download.param.update(data=None, filename=made[0], file=io.BytesIO(made[1]))
-            self._download.transfer(download=True)
-            self._download.file = None
-        finally:
-            self._download.loading = False
+        self._busy = True
+        self._later(make, deliver)
+
+
+def _caught_up(card: Card, state: State) -> Any:
+    """The viewer of a card whose tab may have been closed since the last change."""
+    card.refresh(state)
+    return card.viewer

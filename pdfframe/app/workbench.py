@@ -1,257 +1,220 @@
-"""One visitor's page: the parts, and the flow of each new state to them."""
+"""One page: its parts, and the flow of each new state to them."""
 
+import asyncio
+import threading
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
 from typing import Any
 
 import panel as pn
-import panel_material_ui as mui
-from panel.util import edit_readonly
+import param
 
-from ..datasets.measurements import cut
-from ..fitting.summary import headline
-from ..framework.kinds import kind_of
-from ..framework.viewer import Link
 from ..study.graph import Study
-from ..study.steps import Step, ancestors, without_off
-from .plan import homes, section_of, split, without_pinned
-from .runner import Runner, State
+from ..study.runner import State
+from .browser.form import Form, Tag, tag
+from .browser.visit import Visit
+from .controls.bars import error_notices, top_bar
+from .controls.fields import button, notice
+from .controls.selection import pin_notice, points_notice, selection_bar
+from .controls.sidebar import Controls
+from .controls.sources import Source
+from .controls.upload import UploadDialog
+from .messages import message_of
 from .saving import SaveDialog
-from .selection import ON_BAR, Actions
-from .sidebar import Sidebar
-from .sources import SourceControls
-from .steering import StepControls, has_controls
-from .tabs import Tabs, title_of
-from .widgets import Text, button, error_text
+from .tabs import Tabs
+from .visitors import KEPT_MINUTES, visitors
+from .work import Work
 
-_BLUE = "#0b6aa8"
-_THEME = {
-    mode: {
-        "palette": {"primary": {"main": colour, "contrastText": "#fff"}},
-        "typography": {"fontSize": 13, "button": {"textTransform": "none"}},
-    }
-    for mode, colour in (("light", _BLUE), ("dark", "#2f8fd0"))
-}
-_PATIENCE_MS = 500
-_OLD = " (out of date)"
-_ONE_LINE = "color: white; white-space: nowrap; overflow: hidden; text-overflow: ellipsis"
+_FILL = {"sizing_mode": "stretch_both", "margin": 0}
+_SHRINK = {"min-width": "0", "min-height": "0"}
+_SIDEBAR = {"overflow-y": "auto", "border-right": "1px solid #8885", "flex": "none"}
+_EXPIRED = (
+    f"Your earlier work is gone: it is kept for {KEPT_MINUTES} minutes after its page is closed, "
+    "and only while the server runs."
+)
+_MOVED = "This work is now open in another tab. Reload to bring it back here."
 
 
-class Workbench:
-    """Works on a copy of the study, so that visitors share nothing."""
+class Workbench(param.Parameterized):
+    """Empty until the browser has said whose work it shows. Every part then follows `state`.
+
+    The page changes only in `_act` and `_refresh`, which run under the lock of its document.
+    Threads never touch it: a change made without that lock may not reach the browser.
+    """
+
+    state = param.Parameter(State(), instantiate=False, doc="The runner's state, as shown.")
 
     def __init__(self, opened: Study) -> None:
-        work, self._views = split(opened.graph)
-        self.study, self.link = opened.copy(work), Link()
-        self._homes = homes(work, self._views)
-        self._line = [name for name, home in self._homes.items() if home is None]
-        self._links = [name for name, step in work.items() if step.do == "link"]
-        self._document, self._due, self._complaint = pn.state.curdoc, False, ""
-        #: The last state in which the whole main line was up to date.
-        self._complete = State()
-        self.runner = Runner(self.study, self._notify)
-        self.tabs = Tabs(self.runner, self.link, self._views, self._homes, self._controls)
-        steered = without_pinned(self._line, work, self._views)
-        self._sidebar = Sidebar(self.study, steered, self._controls, self._complain)
-        self._actions = Actions(self.study, self.link, steered, self._show_fit)
-        self._error, self._dialog = error_text(), SaveDialog(self._savable)
-        self.page = mui.Page(
-            title="pdfframe",
-            header=[self._header()],
-            sidebar=[self._sidebar.panel],
-            main=[self._error.pane, self.tabs.panel, self._dialog.panel],
-            sidebar_width=322,
-            theme_config=_THEME,
-            sx={"& .MuiAppBar-root": {"background": _BLUE}},
-            busy_indicator=None,
-        )
-        # The page follows a process-wide flag, which would keep it and all its results for ever.
-        with edit_readonly(self.page):
-            self.page.busy = False
-        self.link.dark = self.page.dark_theme
-        self.page.param.watch(lambda event: self.link.param.update(dark=event.new), "dark_theme")
-        self.study.watch(self._on_change)
+        super().__init__()
+        self._opened, self._document = opened, pn.state.curdoc
+        self._token, self._complaint, self._due = "", "", False
+        self._introducing = False
+        self._dialog: Any = None
+        self._watchers: list[Any] = []
+        self.visit = Visit(width=0, height=0, margin=0)
+        self.visit.on_msg(lambda event: self._enter(event.data.get("token")))
+        self._holder = pn.Column(styles=_SHRINK, **_FILL)
+        self.page = pn.Column(self.visit, self._holder, styles={"height": "100vh"}, **_FILL)
         if self._served:
+            self._loop = asyncio.get_running_loop()
             pn.state.on_session_destroyed(lambda _: self.close())
-            # Changes sent while the browser is still building the page can get lost.
-            self._due = True
-            pn.state.onload(self._refresh)
-        self.runner.approve(self._line)
-        self._actions.refresh(self.runner.state)
-        self.runner.thread.start()
 
     @property
     def _served(self) -> bool:
         return self._document is not None and self._document.session_context is not None
 
-    def _on_change(self, changed: set[str]) -> None:
-        self._complain("")
-        steps = self.study.graph
-        if any(steps[name].do == "load" for name in changed.intersection(self._line)):
-            # In other data, the same identities mean other points.
-            self.link.selection = []
-        if self._served:
-            # A step that reports no progress would leave the old picture looking current.
-            self._document.add_timeout_callback(self._notify, _PATIENCE_MS)
-
-    def _header(self) -> Any:
-        self._status = Text(
-            "Starting…",
-            _ONE_LINE,
-            "status",
-            align="center",
-            sizing_mode="stretch_width",
-            min_width=60,
+    def _enter(self, kept: str | None) -> None:
+        if self._token:
+            return
+        self._token, work = visitors.enter(str(kept), lambda: Work(self._opened), self._dismiss)
+        self.work, self._complaint = work, _EXPIRED if kept and kept != self._token else ""
+        controls = Controls(work, self._receive)
+        self.tabs = Tabs(work, controls, self)
+        self._watchers = [
+            work.runner.param.watch(self._notify, "state"),
+            work.link.param.watch(self._notify, "selection"),
+        ]
+        work.runner.approve(work.runner.state.errors)
+        self._refresh()
+        self._dialogs = self.form(self._dialog_box)
+        sidebar = self.form(
+            controls.sidebar, width=324, sizing_mode="stretch_height", styles=_SIDEBAR
         )
-        self._bar = mui.LinearProgress(width=110, color="warning", align="center", visible=False)
-        self._run = button("Run", self._approve, color="warning", align="center", visible=False)
-        self._cancel = button("Cancel", self.runner.cancel, visible=False, **ON_BAR)
-        self._status.pane.css_classes = ["status"]
-        working = [self._run, self._bar, self._cancel, self._status.pane]
-        save = button("Save…", self._dialog.open, **ON_BAR)
-        return pn.Row(
-            *working,
-            *self._actions.buttons,
-            save,
-            sizing_mode="stretch_width",
-            margin=(0, 0, 0, 24),
-        )
+        main = pn.Column(self.form(self._under_top).panel, self.tabs.panel, styles=_SHRINK, **_FILL)
+        with pn.io.hold(self._document):
+            self.visit.token = self._token
+            self._holder.objects = [
+                self.form(lambda state: top_bar(work, state, self._open_saving)).panel,
+                pn.Row(sidebar.panel, main, styles=_SHRINK, **_FILL),
+                self._dialogs.panel,
+            ]
 
-    def _controls(self, name: str) -> Any:
-        steps = {**self.study.graph, **self._views}
-        if steps[name].do == "load":
-            is_input = any(step.input == name for step in steps.values())
-            return SourceControls(self.study, name, is_input, self._complain).panel
-        if has_controls(steps[name].do):
-            return StepControls(self.study, name, self._complain, name not in self._line).panel
+    def form(self, describe: Callable[[State], Tag], **layout: Any) -> Form:
+        """A part of the page that follows `state`."""
+        return Form(describe, self.param.state, self._act, **layout)
+
+    def once_known(self, attach: Callable[[], Any]) -> None:
+        """Attach a new picture, once the browser knows the classes of its models."""
+        if self._served and (self.visit.introduce_models() or self._introducing):
+            self._introducing = True
+            self._schedule(attach)
+        else:
+            attach()
+
+    def _act(self, action: Callable[[], Any]) -> None:
+        """Do what the user asked, as one change that can be undone."""
+        if not self._watchers:
+            return
+        with pn.io.hold(self._document):
+            try:
+                self._complaint = ""
+                with self.work.changing():
+                    action()
+            except Exception as error:
+                self._complaint = message_of(error)
+            self._refresh()
+
+    def _later(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        """Do `work` in a thread, and pass its result or its error to `then` on the page."""
+
+        def run() -> None:
+            try:
+                outcome = work()
+            except Exception as error:
+                outcome = error
+            self._schedule(lambda: self._act(lambda: then(outcome)))
+
+        threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+
+    def _schedule(self, callback: Callable[[], None]) -> None:
+        if not self._served:
+            return callback()
+
+        def add() -> None:
+            # The session may end at any moment.
+            with suppress(AttributeError):
+                self._document.add_next_tick_callback(callback)
+
+        # A callback that is added while the document holds its events can get lost among them.
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(add)
         return None
 
-    def _approve(self) -> None:
-        self.runner.approve(self.runner.state.waiting.intersection(self._line))
+    def _notify(self, *_: Any) -> None:
+        """Called from any thread. One refresh serves all that came before it."""
 
-    def _complain(self, message: str) -> None:
-        self._complaint = message
-        errors = [text for name, text in self.runner.state.errors.items() if name in self._line]
-        self._error.show("\n".join([*([message] if message else []), *errors]))
+        def refresh() -> None:
+            self._due = False
+            if self._watchers:
+                self._refresh()
 
-    def _show_fit(self) -> None:
-        """Open the tab of the first view that compares with a pinned fit."""
-        for card in self.tabs.cards.values():
-            if "pinned" in card.kind.follows:
-                return self.tabs.open(section_of(card.step))
-
-    def _notify(self) -> None:
-        """Called from the runner's thread. One refresh serves all states that came before it."""
-        if not self._served:
-            self._refresh()
-        elif not self._due:
+        if not self._due:
             self._due = True
-            # The session may end at any moment.
-            with suppress(AttributeError, RuntimeError):
-                self._document.add_next_tick_callback(self._refresh)
+            self._schedule(refresh)
 
     def _refresh(self) -> None:
-        self._due, state = False, self.runner.state
-        if state.fresh.issuperset(self._line):
-            self._complete = state
+        state, self._introducing = self.work.runner.state, False
         with pn.io.hold(self._document):
-            while self._links and self._links[0] in state.fresh:
-                self._adopt(self._links.pop(0), state)
-            self._complain(self._complaint)
-            self._actions.refresh(state)
-            self._sidebar.refresh(state)
+            self.work.take_note(state)
             self.tabs.refresh(state)
-            self._show_status(state)
+            self.visit.dark = self.work.link.dark
+            self.state = state
 
-    def _adopt(self, name: str, state: State) -> None:
-        saved = state.results[name]
-        self.link.param.update(
-            selection=saved.selection, pinned=saved.pinned, colours=saved.colours
+    def _under_top(self, state: State) -> Tag:
+        work = self.work
+        dismiss = button("Dismiss", lambda: None)
+        return tag(
+            "div",
+            tag("nav.row", self.tabs.bar(), selection_bar(work, state, self.tabs.show_pinned)),
+            tag(
+                "div.notices",
+                self._complaint
+                and not self._dialog
+                and notice(self._complaint, dismiss, alert=True),
+                *error_notices(work, state, self.tabs.needed or []),
+                points_notice(work),
+                pin_notice(work),
+            ),
         )
-        self._actions.pinned_steps = {
-            other: state.steps[other] for other in ancestors(state.steps, state.steps[name].needs)
-        }
 
-    def _show_status(self, state: State) -> None:
-        update, waiting = state.progress, state.waiting.intersection(self._line)
-        self._run.visible = bool(waiting) and update is None
-        self._bar.visible = self._cancel.visible = update is not None
-        fit = self._actions.fit_step() or ""
-        failed = state.errors.keys() & self._line
-        if update is not None:
-            share = 100 * update.done / update.total if update.total else 0
-            self._bar.param.update(
-                value=min(int(share), 100), variant="determinate" if share else "indeterminate"
-            )
-            self._status.show(f"{update.label}…")
-        elif waiting:
-            self._status.show(f"Out of date: {title_of(min(waiting))} waits for Run")
-        elif fit in state.fresh and (state is self._complete or failed):
-            self._status.show(headline(state.results[fit]))
-        elif state is not self._complete:
-            self._status.show("Out of date" if failed else "Working…")
-        else:
-            self._status.show(self.study.title)
+    def _receive(self, source: Source, upload: tuple[str, bytes | None]) -> None:
+        self._dialog = UploadDialog(source, *upload, self._later)
 
-    def _views_in(self, state: State) -> dict[str, Step]:
-        """The views whose pictures are, or on opening their tab would be, those of `state`."""
-        blocked = {*state.waiting, *state.errors, *(set(self._line) - state.fresh)}
-        return {
-            name: card.as_shown()
-            for name, card in self.tabs.cards.items()
-            if state.steps
-            and card.applies(state)
-            and blocked.isdisjoint(ancestors(state.steps, card.step.needs))
-        }
+    def _open_saving(self) -> None:
+        self._dialog = SaveDialog(self.work, self.tabs.cards, self._later, self._dialogs.download)
 
-    def _shown_state(self) -> State:
-        """The present state if it has any picture, or else the last one that had them all."""
-        state = self.runner.state
-        return state if self._views_in(state) or not self._complete.steps else self._complete
+    def _dialog_box(self, state: State) -> Tag:
+        if self._dialog is None or self._dialog.done:
+            self._dialog = None
+            return tag("div")
+        title, body, buttons = self._dialog.describe(state)
 
-    def _study_of(self, state: State) -> Study:
-        """The study that makes what the page shows, views and their options included."""
-        views = self._views_in(state)
-        shown = ancestors(state.steps, [name for view in views.values() for name in view.needs])
-        steps, passed = without_off({name: state.steps[name] for name in shown})
-        link: dict[str, Any] = {"do": "link", "selection": self.link.selection}
-        link["colours"] = {k: dict(v) for k, v in self.link.colours.items() if len(v) <= 100}
-        if pinned := self._actions.pinned_steps:
-            link["pinned"] = {"step": list(pinned)[-1]}
-        linked = {
-            n: v.rewired(passed).changed({"link": {"step": "link"}}) for n, v in views.items()
-        }
-        outputs = {f"{name}.nc": name for name in steps if steps[name].do == "fit"}
-        return Study({**steps, **pinned, "link": link, **linked}, self.study.title, outputs)
+        def close(*_: Any) -> None:
+            self._dialog = None
 
-    def _savable(self) -> dict[str, Any]:
-        now, state = self.runner.state, self._shown_state()
-        if not state.steps:
-            return {}
-        old = "" if state.fresh <= now.fresh else _OLD
-        things: dict[str, Any] = {f"The study on screen{old}": self._study_of(state)}
-        results = {
-            name: state.results[name]
-            for name, step in state.steps.items()
-            if name in state.fresh and not step.is_off and kind_of(state.results[name])
-        }
-        things |= {f"Result{old}: {name}": result for name, result in results.items()}
-        for name in self._line if self.link.selection else ():
-            if (
-                name in results
-                and "point" in results[name].dims
-                and kind_of(results[name]) != "fit"
-            ):
-                points = results[name].indexes["point"]
-                if len(chosen := points[points.isin(self.link.selection)]):
-                    things[f"Selection{old}: selected {name}"] = cut(
-                        results[name], points=chosen.tolist()
-                    )
-        return things | {
-            f"Figure{'' if card.current else _OLD}: {card.title}": card.viewer
-            for card in self.tabs.drawn()
-        }
+        return tag(
+            "dialog",
+            tag("h2", title),
+            *body,
+            self._complaint and notice(self._complaint, alert=True, key="complaint"),
+            tag("div.row", button("Close", close), *buttons, key="buttons"),
+            on=close,
+            aria_label=title,
+        )
+
+    def _dismiss(self) -> None:
+        self._let_go()
+        self._schedule(lambda: self.visit.param.update(ended=_MOVED))
+
+    def _let_go(self) -> None:
+        while self._watchers:
+            watcher = self._watchers.pop()
+            watcher.inst.param.unwatch(watcher)
+        self.tabs.close()
 
     def close(self) -> None:
-        self.runner.close()
-        self.tabs.close()
-        self._complete = State()
+        """The page has gone. Its work is kept for a while."""
+        if self._watchers:
+            self._let_go()
+            visitors.leave(self._token)

@@ -74,7 +74,7 @@ def _import_xarray_quickly() -> None:
 @click.option("--show/--no-show", default=True, help="Open the page in a browser.")
 @catalog_option
 def serve(study: str, port: int, show: bool) -> None:
-    """Start the app on this machine, on a study if one is given."""
+    """Start the app on this machine, on a study or a catalog's dataset if one is given."""
     from ..app import serve
 
     serve(study, port, show)
@@ -99,7 +99,9 @@ def run(ctx: click.Context, study: str, output: Path | None, overwrite: bool) ->
     folder = output or Path(f"{Path(study).stem}-results")
     for path in run_and_report(opened, folder, overwrite):
         click.echo(path)
-    fits = [opened[name] for name in opened if pf.kind_of(opened[name]) == "fit"]
+    fits = [
+        opened[name] for name in opened if opened.ready(name) and pf.kind_of(opened[name]) == "fit"
+    ]
     if any(found.attrs.get("status", pf.CONVERGED) != pf.CONVERGED for found in fits):
         ctx.exit(NOT_A_GOOD_FIT)
 

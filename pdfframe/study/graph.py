@@ -1,9 +1,8 @@
 """A lazy, reactive graph of steps. The app, the command line and notebooks all run this."""
 
 import os
-from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from pathlib import Path
@@ -18,9 +17,11 @@ from ..framework.files import check_writable, expanded
 from . import text
 from .keys import identity, keys_of, located, texts_in
 from .references import Bindings, references_in, resolved
+from .results import Results
+from .runner import Runner
+from .script import as_python
 from .steps import Step, ancestors, check_used
 
-_RESULTS_KEPT_PER_STEP = 3
 MAX_STEPS = 200
 _serial = count()
 
@@ -39,19 +40,23 @@ class Study:
         title: str = "",
         outputs: dict[str, Any] | None = None,
         folder: Path | None = None,
+        adaptive: bool = False,
     ) -> None:
         self.title = title
         #: For each file that `run` writes, the step to save or a mapping with `step` and options.
         self.outputs = dict(outputs or {})
         #: The paths in these first steps are relative to it; those given later are not.
         self.folder = folder and Path(folder).absolute()
+        #: Whether a step that cannot take its input hands it on, where it would else fail.
+        self.adaptive = adaptive
         self._steps = _ordered({name: resolved(step) for name, step in (steps or {}).items()})
         self._written = frozenset(texts_in(self.steps))
         self._bindings = Bindings(self._follow)
         self._bindings.bind({name: references_in(step) for name, step in (steps or {}).items()})
         self._signals: dict[str, _Signal] = {}
         self._provided: dict[str, tuple[int, Any]] = {}
-        self._results: dict[str, OrderedDict[str, Any]] = {}
+        self._results = Results()
+        self._runner: Runner | None = None
         self._watchers: list[Callable[[Any], None]] = []
 
     @classmethod
@@ -104,9 +109,23 @@ class Study:
         self._provided = {**self._provided, name: (next(_serial), value)}
         self._announce(before)
 
-    def rx(self, name: str) -> Any:
-        """A step's result as a `param.rx`, which follows all that the step rests on."""
+    def restore(self, snapshot: "Study") -> None:
+        """Go back to the steps and the provided results of a snapshot."""
+        before = self.keys()
+        self._bindings.bind({name: {} for name in self._steps})
+        self._steps, self._provided = snapshot._steps, snapshot._provided
+        self._announce(before)
+
+    def rx(self, name: str, background: bool = False) -> Any:
+        """A step's result as a `param.rx`, which follows all that the step rests on.
+
+        In the `background`, a change cancels the work before it, and the last result stays
+        until the next is there.
+        """
         self._step(name)
+        if background:
+            self._runner = self._runner or Runner(self, slow_steps_wait=False)
+            return self._runner.rx(name)
         signal = self._signals.setdefault(name, _Signal())
         return param.rx(param.bind(lambda _: self[name], signal.param.outdated))
 
@@ -116,42 +135,55 @@ class Study:
 
     def snapshot(self) -> "Study":
         """A copy that later changes do not reach, and that shares the results made so far."""
-        copy = Study(self._steps, self.title, self.outputs, self.folder)
-        copy._provided, copy._results, copy._written = self._provided, self._results, self._written
+        copy = Study(None, self.title, self.outputs, self.folder, self.adaptive)
+        copy._steps, copy._provided = self._steps, self._provided
+        copy._results, copy._written = self._results, self._written
         return copy
 
-    def copy(self, steps: Mapping[str, Any]) -> "Study":
-        """A study of other steps, with this one's title, folder and provided results."""
-        copy = Study(steps, self.title, folder=self.folder)
+    def for_visitor(self, steps: Mapping[str, Any]) -> "Study":
+        """An adaptive study of some of these steps. Such studies make equal results only once."""
+        copy = Study(steps, self.title, folder=self.folder, adaptive=True)
         copy._provided = {name: value for name, value in self._provided.items() if name in steps}
-        copy._written = self._written
+        copy._results, copy._written = Results(scope=(self.folder, Path.cwd())), self._written
         return copy
 
     def key(self, name: str) -> str:
         """A digest of a step and of all it rests on."""
         self._step(name)
-        return self._keys(ancestors(self._steps, [name]))[name]
+        return self.keys(ancestors(self._steps, [name]))[name]
 
-    def ready(self, name: str) -> bool:
+    def keys(self, names: list[str] | None = None) -> dict[str, str]:
+        """The `key` of each step."""
+        steps = {name: self._steps[name] for name in names or self._steps}
+        return keys_of(steps, {name: p[0] for name, p in self._provided.items()}, self._located)
+
+    def ready(self, name: str, key: str | None = None) -> bool:
         """Whether the step's result is at hand."""
-        return name in self._provided or self.key(name) in self._results.get(name, ())
+        return name in self._provided or self._results.has(name, key or self.key(name))
 
-    def __getitem__(self, name: str) -> Any:
+    def adapted(self, name: str, results: Mapping[str, Any]) -> Step:
+        """The step as it is run, if its input is among these results."""
+        step = self._steps[name]
+        known = self.adaptive and step.input in results
+        return step.suited_to(results[step.input]) if known and step.input else step
+
+    def result(self, name: str, key: str) -> Any:
+        """`study[name]`, for a caller that has the step's key already."""
         if name in self._provided:
             return self._provided[name][1]
-        key, kept = self.key(name), self._results.setdefault(name, OrderedDict())
-        with suppress(KeyError):
-            kept.move_to_end(key)
-            return kept[key][0]
-        step = self._steps[name]
-        inputs = {other: self[other] for other in step.needs}
-        with _within(f"Step {name}"):
-            result = self._located(step).run(inputs)
-        # Objects in a step are known by their address, so they must live as long as the result.
-        kept[key] = result, self._steps
-        while len(kept) > _RESULTS_KEPT_PER_STEP:
-            kept.popitem(last=False)
-        return result
+
+        def make() -> Any:
+            source = self._steps[name].input
+            inputs = {source: self[source]} if source else {}
+            step = self.adapted(name, inputs)
+            inputs |= {other: self[other] for other in step.needs if other != source}
+            with _within(f"Step {name}"):
+                return self._located(step).run(inputs)
+
+        return self._results.get(name, key, make, self._steps)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.result(name, self.key(name))
 
     def check(self) -> None:
         """Refuse a mistyped plugin, option or output now, and not after the steps before it."""
@@ -180,15 +212,15 @@ class Study:
 
     def to_yaml(self) -> str:
         """The text of the study's file."""
-        return text.as_yaml(self.title, self._steps, self.outputs)
+        return text.as_yaml(self._heading(), self._steps, self.outputs)
 
     def to_python(self) -> str:
         """A script that takes the same steps."""
-        return text.as_python(self._all_located(), self.outputs)
+        return as_python(self._all_located(), self.outputs)
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the study's file."""
-        text.write(expanded(path), self.title, self._all_located(), self.outputs, overwrite)
+        text.write(expanded(path), self._heading(), self._all_located(), self.outputs, overwrite)
 
     def __repr__(self) -> str:
         lines = [f"Study {self.title}".strip()]
@@ -196,6 +228,9 @@ class Study:
             what = " ".join(str(word) for word in (step.do, step.input, step.using) if word)
             lines.append(f"  {'●' if self.ready(name) else '○'} {name}: {what}")
         return "\n".join(lines)
+
+    def _heading(self) -> dict[str, Any]:
+        return {"title": self.title, "adaptive": self.adaptive}
 
     def _step(self, name: str) -> Step:
         if name not in self._steps:
@@ -209,7 +244,7 @@ class Study:
         """Put these steps in place, and return the keys as they were."""
         merged = {**self._steps, **{name: resolved(step) for name, step in steps.items()}}
         ordered = _ordered({name: step for name, step in merged.items() if step is not None})
-        before = self._keys()
+        before = self.keys()
         self._provided = {
             name: value
             for name, value in self._provided.items()
@@ -224,14 +259,9 @@ class Study:
     def _all_located(self) -> dict[str, Step]:
         return {name: self._located(step) for name, step in self._steps.items()}
 
-    def _keys(self, names: list[str] | None = None) -> dict[str, str]:
-        steps = {name: self._steps[name] for name in names or self._steps}
-        return keys_of(steps, {name: p[0] for name, p in self._provided.items()}, self._located)
-
     def _announce(self, before: dict[str, str]) -> None:
-        for name in self._results.keys() - self._steps.keys():
-            self._results.pop(name, None)
-        changed = {name for name, key in self._keys().items() ^ before.items()}
+        self._results.keep_only(self._steps)
+        changed = {name for name, key in self.keys().items() ^ before.items()}
         for callback in self._watchers if changed else ():
             callback(changed)
         for name in self._steps:

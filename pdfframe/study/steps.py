@@ -2,10 +2,12 @@
 
 import importlib
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..framework.errors import InputError, unknown
+from ..framework.kinds import MATRIX_KINDS, kind_of
 from ..framework.provenance import is_flat
 from ..framework.registry import registry
 
@@ -25,6 +27,16 @@ VERBS = {
     "link": None,
 }
 _WITHOUT_INPUT = ("load", "theory", "shape", "link")
+_TAKES = {
+    "cut": ("measurements", *MATRIX_KINDS),
+    "fit": ("measurements",),
+    "compare": ("measurements",),
+    "responses": ("fit",),
+    "reduce": MATRIX_KINDS,
+    "tour": MATRIX_KINDS,
+}
+#: The verbs whose options choose points.
+CHOOSING_VERBS = ("fit", "compare", "cut")
 #: As `using`, this switches a step off: its result is its input, or None if it has none.
 OFF = "none"
 
@@ -79,6 +91,12 @@ class Step:
             substitute([self.using, *self.options.values()], names.append)
         return list(dict.fromkeys(names))
 
+    def needs_for(self, option: str) -> list[str]:
+        """The steps whose results one option takes."""
+        names: list[str] = []
+        substitute(self.options.get(option), names.append)
+        return names
+
     @property
     def plugin(self) -> Any:
         """The class of the plugin that the step uses, or None if that is not known."""
@@ -87,6 +105,28 @@ class Step:
             return None
         named = self.using is None or isinstance(self.using, str)
         return registry().get(self.role, self.using) if named else self.using
+
+    @property
+    def is_slow(self) -> bool:
+        with suppress(InputError):
+            return bool(getattr(self.plugin, "slow", False))
+        return False
+
+    def suited_to(self, source: Any) -> "Step":
+        """Itself, if it can take this input. Else it is off, or only chooses its points."""
+        kind = kind_of(source)
+        if self.is_off or kind in _TAKES.get(self.do, ()):
+            return self
+        if self.do in CHOOSING_VERBS and kind in MATRIX_KINDS:
+            cuts = _public("Cuts").declared()
+            return Step(
+                "cut", self.input, options={k: v for k, v in self.options.items() if k in cuts}
+            )
+        # An unknown plugin is reported when the step runs.
+        with suppress(InputError):
+            if self.do in _TAKES or not kind or (self.plugin and not self.plugin.accepts(source)):
+                return Step(self.do, self.input, OFF)
+        return self
 
     def mapped(self, change: Callable[[Any], Any]) -> "Step":
         """With `change` applied to `using` and to the value of each option."""

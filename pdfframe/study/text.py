@@ -1,10 +1,7 @@
-"""Studies as text: the YAML file, a Python script, and the steps in a result's provenance."""
+"""Studies as text: the YAML file, and the steps in a result's provenance."""
 
-import builtins
 import json
-import keyword
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +13,7 @@ from ..framework.errors import InputError, unknown
 from ..framework.files import atomic, check_fields, expanded, read_yaml, yaml_text
 from ..framework.kinds import check
 from ..framework.provenance import describe
-from .steps import OFF, Step, without_off
+from .steps import OFF, Step
 
 FORMAT_VERSION = 1
 _STEP_FIELDS = ("do", "input", "using")
@@ -36,7 +33,10 @@ def find(source: str | os.PathLike[str]) -> Path:
 
 def read(path: Path) -> dict[str, Any]:
     """The title, steps and outputs in a study file."""
-    content = check_fields("A study", read_yaml(path), ("format", "title", "steps", "outputs"))
+    fields = ("format", "title", "adaptive", "steps", "outputs")
+    content = check_fields("A study", read_yaml(path), fields)
+    if not isinstance(adaptive := content.get("adaptive", False), bool):
+        raise InputError(f"`adaptive` is true or false, not {adaptive!r}.")
     if content.get("format", FORMAT_VERSION) not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise InputError(f"Its format is {content['format']!r}; this pdfframe reads format 1.")
     steps, outputs = content.get("steps"), content.get("outputs") or {}
@@ -45,7 +45,8 @@ def read(path: Path) -> dict[str, Any]:
     steps = {str(name): _tidied(name, step) for name, step in steps.items()}
     outputs = {str(file): _name(given) for file, given in outputs.items()}
     check_outputs(outputs, steps)
-    return {"title": str(content.get("title") or ""), "steps": steps, "outputs": outputs}
+    title = str(content.get("title") or "")
+    return {"title": title, "adaptive": adaptive, "steps": steps, "outputs": outputs}
 
 
 def _name(given: Any) -> Any:
@@ -87,11 +88,12 @@ def check_outputs(outputs: dict[str, Any], steps: dict[str, Any]) -> None:
                 raise InputError(f"Output {file}: {option!r} cannot be set in a study.")
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A value as text can hold it."""
     if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
+        return {name: plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple | range):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if value is None or isinstance(
         value, str | int | float | np.generic | np.ndarray | os.PathLike
     ):
@@ -99,14 +101,18 @@ def _plain(value: Any) -> Any:
     raise InputError(f"A {type(value).__name__} cannot be written down. Make it a step of its own.")
 
 
-def as_yaml(title: str, steps: dict[str, Step], outputs: dict[str, Any]) -> str:
+def as_yaml(heading: dict[str, Any], steps: dict[str, Step], outputs: dict[str, Any]) -> str:
     written = {name: step.as_mapping() for name, step in steps.items()}
-    content = {"format": FORMAT_VERSION, "title": title, "steps": written, "outputs": outputs}
-    return yaml_text(_plain({name: value for name, value in content.items() if value}))
+    content = {"format": FORMAT_VERSION, **heading, "steps": written, "outputs": outputs}
+    return yaml_text(plain({name: value for name, value in content.items() if value}))
 
 
 def write(
-    path: Path, title: str, steps: dict[str, Step], outputs: dict[str, Any], overwrite: bool
+    path: Path,
+    heading: dict[str, Any],
+    steps: dict[str, Step],
+    outputs: dict[str, Any],
+    overwrite: bool,
 ) -> None:
     """Files in the folder of `path`, or below, are named from there, so that it can be moved."""
     folder = path.absolute().parent
@@ -123,38 +129,7 @@ def write(
 
     steps = {name: step.mapped(relative) for name, step in steps.items()}
     with atomic(path, overwrite) as scratch:
-        scratch.write_text(as_yaml(title, steps, outputs), encoding="utf-8")
-
-
-class _Code(str):
-    """Text that appears unquoted within the repr of a list or dict."""
-
-    __repr__ = str.__str__
-
-
-def as_python(steps: dict[str, Step], outputs: dict[str, Any]) -> str:
-    variables: dict[str, _Code] = {}
-    for name in steps:
-        word = re.sub(r"\W|^(?=\d)|^$", "_", name, flags=re.ASCII)
-        while keyword.iskeyword(word) or word in (*vars(builtins), "pf", *variables.values()):
-            word += "_"
-        variables[name] = _Code(word)
-
-    def call(verb: str, positional: list[Any], options: dict[str, Any]) -> str:
-        usable = {k: v for k, v in options.items() if k.isidentifier() and not keyword.iskeyword(k)}
-        words = [*map(repr, positional), *(f"{k}={v!r}" for k, v in usable.items())]
-        others = {k: v for k, v in options.items() if k not in usable}
-        return f"pf.{verb}({', '.join(words + ([f'**{others!r}'] if others else []))})"
-
-    lines = ["import pdfframe as pf", ""]
-    steps, passed = without_off({name: step.mapped(_plain) for name, step in steps.items()})
-    variables |= {name: variables.get(other or "", _Code(None)) for name, other in passed.items()}
-    for name, step in steps.items():
-        lines.append(f"{variables[name]} = {call(step.do, *step.arguments(variables.get))}")
-    for file, given in _plain(outputs).items():
-        name, options = output_of(given)
-        lines.append(call("save", [variables[name], file], options))
-    return "\n".join(lines) + "\n"
+        scratch.write_text(as_yaml(heading, steps, outputs), encoding="utf-8")
 
 
 def steps_behind(result: xr.Dataset) -> dict[str, dict[str, Any]]:

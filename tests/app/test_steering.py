@@ -1,44 +1,135 @@
-"""The widgets of a step, without a browser."""
+"""Steering the study on the real page."""
 
 import pytest
+from playwright.sync_api import expect
 
 import pdfframe as pf
-from pdfframe.app.plan import split, without_pinned
-from pdfframe.app.steering import StepControls
+
+slow = pytest.mark.slow
 
 
-@pytest.mark.parametrize(
-    ("analysis", "option", "text"),
-    [
-        ("lagrange", "fitter_options", "checkpoint=made-up.nc"),
-        ("replicas", "fitter_options", "{iterations: 9, 'checkpoint': made-up.nc}"),
-        ("seeds", "vary", "checkpoint"),
-        ("seeds", "values", "[[unreadable"),
-        ("seeds", "settings", "step=nowhere"),
-    ],
-)
-def test_a_path_or_nonsense_is_refused_and_the_field_goes_back(analysis, option, text):
-    study, complaints = pf.Study(), []
-    study.add("data", "load", using="dis-world")
-    study.add("scan", "analyse", "data", using=analysis)
-    before = study.steps
-    label = pf.create("analysis", analysis).param[option].label
-    widgets = StepControls(study, "scan", complaints.append, in_one_row=False).panel
-    (field,) = [widget for widget in widgets if widget.label == label]
-    field.value = text
-    assert (field.value, study.steps, len(complaints)) == ("", before, 1)
+def test_a_playing_tour_needs_no_server_and_unticking_refits(app, world):
+    app.tour.play()
+    app.page.wait_for_timeout(700)
+    quiet = len(app.traffic.messages)
+    app.tour.wait_until_playing()
+    assert len(app.traffic.messages) == quiet
+    app.click("NMC", "checkbox")
+    app.shows(fit := pf.fit(world, exclude="NMC"))
+    app.tour.wait(f"player.stage.x.length == {fit.sizes['point']}").wait_until_playing()
 
 
-def test_the_steps_of_a_saved_pin_get_no_controls():
-    work, views = split(
-        pf.Study(
-            {
-                "data": {"do": "load", "using": "hera"},
-                "fit": {"do": "fit", "input": "data"},
-                "old": {"do": "fit", "input": "data", "q2_min": 10},
-                "link": {"do": "link", "pinned": {"step": "old"}},
-                "view": {"do": "view", "input": "fit", "using": "pdfs", "link": {"step": "link"}},
-            }
-        ).graph
+@pytest.mark.parametrize("text", ["abc", "3,5", "-1"])
+def test_a_field_that_cannot_be_read_goes_back(app, world_fit, text):
+    before = app.field("Q² min").input_value()
+    app.type("Q² min", text)
+    app.sees("Q² min (GeV²): must be", "[role=alert]")
+    expect(app.field("Q² min")).to_have_value(before)
+    app.shows(world_fit)
+    app.lacks("out of date")
+
+
+def test_an_error_is_on_screen_and_the_last_result_stays(app, world_fit):
+    app.type("Q² min", "1e9")
+    app.sees("No point is left", "[role=alert]")
+    expect(app.page.get_by_role("alert")).to_be_in_viewport(ratio=1)
+    app.sees("out of date", ".card-tour")
+    app.lacks("χ²", ".status")
+    assert app.tour.read("player.stage.x.length") == world_fit.sizes["point"]
+    app.click("Undo")
+    app.shows(world_fit)
+    assert app.page.get_by_role("alert").count() == 0
+
+
+def test_the_keyboard_reaches_drop_downs_and_help(app):
+    app.find("Colour by", "combobox").focus()
+    app.page.keyboard.press("End")
+    app.answered()
+    assert app.bench.tabs.cards["tour"].viewer.by == "nothing"
+    app.page.keyboard.press("Tab")
+    expect(app.page.get_by_role("tooltip")).to_contain_text("groups each get a panel")
+    expect(app.page.get_by_role("tooltip")).to_be_in_viewport(ratio=1)
+    app.choose("Colour by", "experiment")
+
+
+@slow
+@pytest.mark.filterwarnings("ignore:This is not a good fit")
+def test_save_stays_on_a_narrow_screen_with_a_long_status(app):
+    app.page.set_viewport_size({"width": 1024, "height": 720})
+    app.lasso_the_top()
+    app.unfold("fit")
+    app.type("Iterations", "1")
+    app.sees("NOT A GOOD FIT")
+    for part in app.find("Save…"), app.find("Clear"), app.page.locator(".status"):
+        expect(part).to_be_in_viewport(ratio=1)
+    app.unfold("fit")
+    app.page.set_viewport_size({"width": 1280, "height": 720})
+
+
+@slow
+def test_the_tree_has_only_none_all_and_search(app, world, world_fit):
+    app.click("Only HERA")
+    app.counts(int((world_fit["experiment"] == "HERA").sum()))
+    app.click("All")
+    app.shows(world_fit)
+    deuteron = next(
+        name for name in world["dataset"].values if name.startswith("BCDMS_NC_NOTFIXED_D")
     )
-    assert without_pinned(list(work), work, views) == ["data", "fit"]
+    app.find("Search the data", "searchbox").fill(deuteron.lower())
+    app.lacks("HERA", ".tree")
+    app.click("None")
+    app.find("Search the data", "searchbox").fill("")
+    app.shows(pf.fit(world, exclude=deuteron))
+    assert app.find("BCDMS", "checkbox").evaluate("box => box.indeterminate")
+    app.click("None")
+    app.sees("No point is left", "[role=alert]")
+    app.click("HERA", "checkbox")
+    app.counts(int((world_fit["experiment"] == "HERA").sum()))
+
+
+@slow
+def test_every_tab_draws_and_slow_steps_wait_for_run(app):
+    for tab in app.page.get_by_role("tab").all_inner_texts():
+        app.click(tab, "tab")
+        app.lacks("working…", ".card")
+        assert app.page.get_by_role("alert").all_inner_texts() == []
+    app.click("Errors", "tab")
+    app.sees("waits for Run", ".card-lagrange")
+    app.click("Run", where=".step-lagrange_scan")
+    app.drawn("lagrange")
+
+
+@slow
+def test_a_choice_that_hides_a_card_can_be_undone(app):
+    app.click("Structure", "tab")
+    app.choose("Reducer", "none", ".step-map_of_the_points")
+    app.page.locator(".card-scatter").wait_for(state="hidden")
+    app.choose("Reducer", "pca", ".step-map_of_the_points")
+    app.drawn("scatter")
+
+
+@slow
+def test_a_planned_tour_has_a_field_for_its_targets(app):
+    app.unfold("tour_path")
+    app.choose("Tour", "planned", ".step-tour_path")
+    app.sees("needs a list of targets", "[role=alert]")
+    app.type("Targets", "[PC1, PC2], [PC3, PC4]")
+    assert app.result("tour_path")["basis"].sel(component="PC3")[-1].max() > 0.5
+    app.unfold("tour_path")
+
+
+@slow
+def test_a_slow_fitter_waits_can_be_cancelled_and_leaves_the_last_fit_to_pin(app, world_fit):
+    app.unfold("fit")
+    app.choose("Fitter", "som-ga")
+    app.sees("waits for Run")
+    assert app.work.study.graph["shape"].using == "envelope"
+    app.click("Pin fit")
+    assert app.work.link.pinned["chi2"] == pytest.approx(float(world_fit["chi2"]))
+    app.click("Run")
+    app.click("SOM", "tab")
+    app.sees("still running", ".card")
+    app.click("Cancel")
+    app.sees("waits for Run")
+    app.lacks("still running")
+    app.unfold("fit")

@@ -41,11 +41,20 @@ def test_the_file_its_copy_and_its_script_give_the_same_results(file):
     pf.Study.open("elsewhere/copy.yaml").run("second")
     run_script(study)
     for name in study.outputs:
-        for folder in "first", "second", ".":
+        for folder in "first", "second", "results-1":
             step = name.partition(".")[0]
             xr.testing.assert_equal(pf.load(Path(folder, name)), study[step])
     with pytest.raises(pf.InputError, match="exists"):
         study.save(file)
+
+
+def test_a_script_says_what_it_found_and_can_be_run_again(file, capsys):
+    study = pf.Study({"data": {"do": "load", "using": "hera"}}, outputs={"fit.nc": "fit"})
+    study.add("fit", "fit", "data", shape="herapdf")
+    for folder in "results-1", "results-2":
+        run_script(study)
+        printed = capsys.readouterr().out
+        assert pf.summary(study["fit"]) in printed and f"{folder}/fit.nc" in printed
 
 
 @pytest.mark.parametrize(

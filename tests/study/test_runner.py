@@ -5,7 +5,7 @@ import param
 import pytest
 
 import pdfframe as pf
-from pdfframe.app.runner import Runner
+from pdfframe.study.runner import Runner
 from tour_page import until
 
 
@@ -37,20 +37,20 @@ def runner(own_registry, gate):
 
     pf.register(Scale)
     pf.register(SlowScale)
-    study = pf.Study()
+    study = pf.Study(adaptive=True)
     study.provide("data", pf.load(np.ones((4, 2))))
     study.add("fit", "fit", "data")
     study.add("scaled", "reduce", "fit", using="scale")
     study.add("aside", "reduce", "scaled", using="scale")
-    runner = Runner(study, lambda: runner.seen.append(runner.state))
+    runner = Runner(study)
     runner.seen = []
+    runner.param.watch(lambda event: runner.seen.append(event.new), "state")
     runner.want(["scaled"])
-    runner.thread.start()
     until(lambda: factor(runner) == 1)
     yield runner
-    runner.close()
-    runner.thread.join(10)
-    assert not runner.thread.is_alive()
+    runner.want([])
+    runner.cancel()
+    until(lambda: not runner.busy)
 
 
 def factor(runner, state=None):
@@ -58,9 +58,9 @@ def factor(runner, state=None):
     return float(state.results["scaled"]["score"][0, 0]) if "scaled" in state.fresh else None
 
 
-def test_a_step_that_cannot_take_its_input_is_passed_by(runner):
-    assert runner.state.steps["fit"].using == "none"
-    assert "using" not in runner.study.steps["fit"]
+def test_a_fit_of_a_table_only_chooses_its_points(runner):
+    assert runner.state.steps["fit"].do == "cut"
+    assert runner.study.graph["fit"].do == "fit"
 
 
 def test_only_what_is_wanted_is_computed(runner):
@@ -82,7 +82,7 @@ def test_an_error_keeps_the_last_good_result_as_out_of_date(runner):
     good = runner.state.results["scaled"]
     runner.study.set("scaled", factor=-1)
     until(lambda: runner.state.errors)
-    assert runner.state.errors == {"scaled": "Step scaled: The factor is negative."}
+    assert str(runner.state.errors["scaled"]) == "Step scaled: The factor is negative."
     assert runner.state.results["scaled"] is good and factor(runner) is None
     runner.study.set("scaled", factor=4)
     until(lambda: factor(runner) == 4)
@@ -107,12 +107,33 @@ def test_running_work_previews_and_can_be_cancelled(runner):
     assert runner.state.progress is None and not runner.state.previews
 
 
-def test_closing_stops_the_work_and_drops_the_results(runner):
-    runner.study.set("scaled", until="cancelled")
-    until(lambda: runner.state.progress)
-    runner.close()
-    runner.thread.join(10)
-    assert not runner.thread.is_alive() and not runner.state.results
+def test_no_wish_is_lost_while_the_thread_records_failures(runner):
+    for number in range(1, 150):
+        runner.study.set("scaled", factor=-number)
+        runner.approve(["scaled"])
+    runner.study.set("scaled", factor=7)
+    until(lambda: factor(runner) == 7 and not runner.busy)
+    assert not runner.state.errors
+
+
+def test_a_result_in_the_background_keeps_its_last_value_until_the_next(runner, gate):
+    study = runner.study.snapshot()
+    top = study.rx("scaled", background=True).rx.pipe(lambda made: float(made["score"].max()))
+    study.set("scaled", factor=2, until="gate")
+    assert top.rx.value == 1
+    gate.set()
+    until(lambda: top.rx.value == 2)
+    study.set("scaled", factor=-1)
+    with pytest.raises(pf.InputError, match="negative"):
+        until(lambda: top.rx.value != 2)
+
+
+def test_visitors_share_equal_results_but_never_what_they_provide(runner):
+    first, second = (runner.study.for_visitor(runner.study.graph) for _ in range(2))
+    assert first["scaled"] is second["scaled"]
+    first.provide("data", pf.load(np.full((4, 2), 2.0)))
+    second.provide("data", pf.load(np.full((4, 2), 3.0)))
+    assert [float(own["scaled"]["score"].max()) for own in (first, second)] == [2, 3]
 
 
 def test_a_change_is_out_of_date_while_another_step_still_runs(runner):

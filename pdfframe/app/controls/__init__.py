@@ -1,0 +1,1 @@
+"""The controls of the page, each a function of the visitor's work."""
