@@ -50,11 +50,13 @@ def _reaction(
                 )
             said[role] = name or said[role]
     if not said["process"] and said["lepton"].startswith("nu"):
-        said["process"] = "CC" if said["observable"] == "dsigma_dxdy" else ""
+        said["process"] = "CC"
     elif not said["process"] and said["observable"].startswith("F"):
         said["process"] = "EM"
     crossing = is_cross_section(said["observable"])
-    charge_matters = said["process"] == "CC" or (crossing and said["process"] != "EM")
+    # Charm and bottom data are often averaged over both charges.
+    signed = crossing and not said["observable"].endswith(("charm", "bottom"))
+    charge_matters = said["process"] == "CC" or (signed and said["process"] != "EM")
     missing = [role for role in said if not said[role] and (role != "lepton" or charge_matters)]
     missing += ["sqrt_s"] * (crossing and not has_y)
     if not missing:
@@ -103,6 +105,13 @@ def unit_factors(
     per_gev2 = {f"{barn}/gev2": factor for barn, factor in _TO_PICOBARN.items()} | {"": 1.0}
     plain = dict.fromkeys(("", "1", "-"), 1.0)
     factors = np.where(observable == "dsigma_dxdq2", look_up(per_gev2), look_up(plain))
+    if (per_energy := observable == "dsigma_dxdy").any():
+        # This is predicted as (1/E) d²σ/dxdy in 10⁻³⁸ cm²/GeV, and 1 pb is 10⁻³⁶ cm².
+        energy = points["q2"] / (2 * pf.PROTON_MASS * points["x"] * points["y"])
+        ours = dict.fromkeys(("", "10-38cm2/gev"), 1.0)
+        divided = look_up(ours | {f"{barn}/gev": 100 * pb for barn, pb in _TO_PICOBARN.items()})
+        whole = 100 * look_up(_TO_PICOBARN) / energy
+        factors = np.where(per_energy, np.fmax(divided, whole), factors)
     sheet.require(
         np.isfinite(factors),
         lambda row: f"{observable[row]} cannot be in units of {units[codes[row % len(codes)]]!r}.",

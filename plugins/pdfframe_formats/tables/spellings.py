@@ -47,11 +47,11 @@ VOCABULARY = {
             "dsigma_dxdq2": "dsigma/dxdq2 d2sigma/dxdq2 d2sigma/dq2dx d2sig/dx/dq2 d2sig/dq2/dx "
             "d2sigma/dx/dq2 signonred",
             "F2d/F2p": "f2d/p",
-            "F2_charm": "f2charm f2c f2cc f2ccbar",
-            "F2_bottom": "f2bottom f2beauty f2b f2bb f2bbbar",
-            "sigma_r_charm": "sigmarcharm sigmaredcharm sigmarccbar sigmaredccbar",
-            "sigma_r_bottom": "sigmarbottom sigmarbeauty sigmaredbeauty sigmarbbbar sigmaredbbbar",
-            "dsigma_dxdy": "dsigmadxdy dsigma/dxdy d2sigma/dxdy d2sig/dx/dy d2sigma/dx/dy",
+            "F2_charm": "f2c f2cc f2ccbar",
+            "F2_bottom": "f2beauty f2b f2bb f2bbbar",
+            "sigma_r_charm": "sigmaredcharm sigmarccbar sigmaredccbar",
+            "sigma_r_bottom": "sigmarbeauty sigmaredbeauty sigmarbbbar sigmaredbbbar",
+            "dsigma_dxdy": "dsigma/dxdy d2sigma/dxdy d2sig/dx/dy d2sigma/dx/dy",
         },
     ),
     "target": _spellings(
@@ -60,7 +60,6 @@ VOCABULARY = {
             "proton": "p h h1 h2 hydrogen",
             "neutron": "n",
             "deuteron": "d d2 deut deuterium",
-            "nucleus": "nucleus",
         },
     ),
     "lepton": _spellings(
@@ -70,8 +69,8 @@ VOCABULARY = {
             "e-": "eminus electron",
             "mu+": "muplus antimuon",
             "mu-": "muminus",
-            "nu": "nu numu neutrino",
-            "nubar": "nubar numubar antineutrino",
+            "nu": "numu neutrino",
+            "nubar": "numubar antineutrino",
             # Without its charge, a lepton serves only where the photon alone is exchanged.
             "": "e mu muon",
         },

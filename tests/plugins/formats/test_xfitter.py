@@ -105,6 +105,26 @@ def test_charm(outside_data):
     np.testing.assert_allclose(100 * total / data["value"], rows[:, 6], 1e-3)
 
 
+def test_charm_is_predicted(outside_data):
+    pdfs = pf.load(outside_data / "lhapdf" / "myMSTW2008nlo90cl")
+    result = pf.compare(pf.load(outside_data / "xfitter" / "H1ZEUS_Charm_combined.dat"), pdfs)
+    high = result["q2"] > 30
+    assert np.median((result["value"] / result["prediction"])[high]) == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize(("beam", "lepton"), [("neutrino", "nu"), ("antineutrino", "nubar")])
+def test_neutrino_cross_sections_are_divided_by_the_energy(tmp_path, beam, lepton):
+    """Made up: 0.5 pb at 100 GeV is 0.5 × 10⁻³⁸ cm²/GeV."""
+    text = f"""&Data Reaction = '{beam}+p CC', NData = 1, NColumn = 5, Percent = false
+        ColumnType = 3*'Bin', 'Sigma', 'Error', ColumnName = 'x', 'y', 'Q2', 'x-section', 'stat'
+        CInfo = 'e charge', 'reduced', 'A1', 'Z1', 'ratio', DataInfo = 1, 0, 56, 26, 0 &End
+        0.2 0.5 {2 * 0.938272 * 100 * 0.2 * 0.5} 0.5 0.02"""
+    point = load_text(tmp_path, text, "mine.dat").isel(point=0)
+    assert [point["value"], point["uncorrelated_add"]] == pytest.approx([0.5, 0.02])
+    found = [point[name] for name in ("observable", "process", "lepton", "target", "Z", "A")]
+    assert found == ["dsigma_dxdy", "CC", lepton, "nucleus", 26, 56]
+
+
 def test_a_nuclear_ratio_is_refused(outside_data):
     with pytest.raises(pf.InputError, match="'ratio' is 1"):
         pf.load(outside_data / "xfitter" / "NMC-96_Pb-C-DIS_1996.dat")
