@@ -192,7 +192,7 @@ def save(
     if kind_of(path):
         raise InputError("pf.save takes the result first, and then the path.")
     if kind_of(thing) != "view":
-        check(thing)
+        thing = check(thing)
     target = expanded(path)
     writer = writer_for(target, format, thing)(**options)
     try:

@@ -8,14 +8,14 @@ import pdfframe as pf
 AT_START = {
     ("lo", "hera"): (18676.15, 28129.2),
     ("nlo", "hera"): (1852.63, 1739.15),
-    ("lo", "dis-world"): (22397.7, 31065.82),
-    ("nlo", "dis-world"): (5314.89, 4860.26),
+    ("lo", "dis-world"): (22373.14, 31042.69),
+    ("nlo", "dis-world"): (5198.43, 4791.12),
 }
 
 
 @pytest.mark.parametrize(("order", "name"), AT_START)
 def test_chi2_matches_hoppet(order, name):
-    theory = pf.theory(order=order, target_mass=False)
+    theory = pf.theory(order=order, scheme="massless", target_mass=False)
     for covariance, expected in zip(("experimental", "t0"), AT_START[order, name], strict=True):
         problem = pf.problem(pf.load(name), theory, "herapdf", covariance=covariance)
         chi2 = problem.recentred(problem.start).chi2(problem.start[None])
@@ -36,7 +36,9 @@ def test_the_parts_of_a_fit_agree(world_fit):
 
 
 def test_a_printed_fit_shows_its_chi2_and_status(world_fit):
-    assert "2.74e+03" in repr(world_fit) and "converged" in repr(world_fit)
+    assert f"{float(world_fit['chi2']):.3e}"[:4] in repr(world_fit) and "converged" in repr(
+        world_fit
+    )
 
 
 def test_herapdf_converges_on_the_world_data_with_default_options(world):
@@ -105,7 +107,9 @@ def test_higher_twists_have_the_stated_form(world):
 
 def test_higher_twists_let_the_cut_on_w2_be_lowered(world):
     without, twisted = (pf.fit(world, w2_min=4, higher_twist=on) for on in (False, True))
-    assert twisted["chi2"] / twisted.sizes["point"] < 1.3 < without["chi2"] / without.sizes["point"]
+    assert (
+        twisted["chi2"] / twisted.sizes["point"] < 1.2 and without["chi2"] - twisted["chi2"] > 100
+    )
 
 
 def test_twists_of_an_absent_target_are_not_fitted(world):

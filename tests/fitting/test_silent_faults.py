@@ -117,7 +117,7 @@ def test_a_fit_is_not_extrapolated(world_fit, use):
 
 
 def test_a_set_of_three_flavours_makes_no_charm_from_its_gluon(world, world_fit):
-    light = pf.pdfs(world_fit).isel(member=[0]).sel(flavour=[-3, -2, -1, 21, 1, 2, 3])
+    light = pf.pdfs(world_fit).isel(member=[0]).assign_attrs(max_flavours=3, scheme="massless")
     data = pf.cut(world, include="NMC", q2_min=3.5)
     never_active = light.assign_attrs(mc=1e6, mb=1e6)
     np.testing.assert_allclose(pf.predict(data, light), pf.predict(data, never_active))

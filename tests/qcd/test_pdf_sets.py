@@ -79,7 +79,9 @@ def test_data_arrays_broadcast(made_up):
         ((21, 0.1, -1), "Q must be positive"),
         ((21, [0.1, 0.2], [1, 2, 3]), "equally long"),
         (("ubr", 0.1, 10), "ubar"),
-        (("u/d/s", 0.1, 10), "Unknown flavour"),
+        (("u/d/s", 0.1, 10), "one ratio"),
+        (("u+d/g", 0.1, 10), "with brackets"),
+        (("u*d", 0.1, 10), "Unknown flavour"),
     ],
 )
 def test_bad_queries(made_up, arguments, message):
@@ -89,4 +91,17 @@ def test_bad_queries(made_up, arguments, message):
 
 def test_a_grid_that_stops_short_of_one(made_up):
     with pytest.raises(pf.InputError, match="above the last knot"):
-        pf.evaluate(made_up.isel(x=slice(-1)), 21, 0.95, 10)
+        short = made_up.isel(x=slice(-1))
+        pf.evaluate(short.assign_coords(x=short["x"].values), 21, 0.95, 10)
+
+
+def test_sums_ratios_and_structure_functions_share_one_vocabulary(world_fit):
+    def at(name):
+        return pf.evaluate(world_fit, name, [0.01, 0.3], np.exp(np.log([1e5, 10]))).values
+
+    np.testing.assert_allclose(at("4*u + d − ubar"), 4 * at(2) + at(1) - at(-2))
+    np.testing.assert_allclose(at("(s+sbar)/(ubar+dbar)"), (at(3) + at(-3)) / (at(-2) + at(-1)))
+    np.testing.assert_allclose(at("uv+dv/g"), (at("uv") + at("dv")) / at("g"))
+    np.testing.assert_allclose(at("F2d/f2p"), (1 + at("F2n") / at("F2p")) / 2)
+    point = pf.measurements(1, 1, x=0.3, q2=100, process="EM", observable="F2", target="proton")
+    np.testing.assert_allclose(at("F2p")[:, 1], pf.predict(point, world_fit)[:, 0])

@@ -1,11 +1,15 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.optimize import curve_fit
 from scipy.stats import chi2 as chi2_distribution
 
 import pdfframe as pf
+from pdfframe.toolkit import FreeArray
 
 REFERENCE = {"theory": pf.theory(scheme="massless", target_mass=False), "shape": "herapdf"}
+HERAPDF = {**REFERENCE, "delta_chi2": 1}
 
 
 def made_up(truth, seed=0, points=40, **metadata):
@@ -22,13 +26,13 @@ def test_hera_fit_matches_hoppet_and_xfitter(hera, covariance, chi2):
 
 
 def test_errors_of_well_measured_parameters_match_xfitter(hera):
-    errors = pf.fit(hera, covariance="experimental", **REFERENCE)["parameter_error"]
+    errors = pf.fit(hera, covariance="experimental", **HERAPDF)["parameter_error"]
     for name, expected in {"Buv": 0.0325, "Bdv": 0.1, "Cdv": 0.429, "Adbar": 0.00498}.items():
         assert float(errors.sel(parameter=name)) == pytest.approx(expected, rel=0.1)
 
 
 def test_fitted_alphas_matches_xfitter_and_reaches_the_error_sets(hera):
-    fit = pf.fit(hera, covariance="experimental", free_alphas=True, **REFERENCE)
+    fit = pf.fit(hera, covariance="experimental", free_alphas=True, **HERAPDF)
     assert fit.attrs["alphas_mz"] == pytest.approx(0.1082, abs=5e-4)
     assert float(fit["chi2"]) == pytest.approx(1301.8, abs=1)
     error = pf.uncertainty(pf.alphas(fit), fit)["symmetric"]
@@ -39,7 +43,7 @@ def test_fitted_alphas_matches_xfitter_and_reaches_the_error_sets(hera):
 
 
 def test_the_default_fit_is_good_and_physical(world_fit):
-    assert float(world_fit["chi2"]) / 2136 <= 1.30
+    assert float(world_fit["chi2"]) / 2137 <= 1.185
     assert (world_fit["member_prediction"] > 0).all()
     x = np.linspace(0.3, 0.85, 12)
     names = ["u", "d", "ubar", "dbar", "g"]
@@ -56,6 +60,7 @@ def test_the_default_fit_is_near_cj15(world_fit, outside_data):
     assert (abs(ours["central"] - theirs) < 0.05 * theirs + 2 * ours["symmetric"]).all()
 
 
+@pytest.mark.slow
 def test_scattered_starts_reach_one_minimum(world, world_fit):
     rng, reached = np.random.default_rng(1), 0
     for _ in range(20):
@@ -70,7 +75,7 @@ def test_scattered_starts_reach_one_minimum(world, world_fit):
 
 @pytest.mark.parametrize(
     ("options", "rise"),
-    [({}, 1.0), ({"confidence_level": 90}, 2.7055), ({"delta_chi2": 50}, 50.0)],
+    [({}, 9.0), ({"confidence_level": 90}, 9 * 2.7055), ({"delta_chi2": 50}, 50.0)],
 )
 def test_error_sets_lie_on_the_true_tolerance(hera, options, rise):
     totals = pf.chi2_by(pf.fit(hera, **REFERENCE, **options))["chi2"].sum("experiment").values
@@ -79,8 +84,13 @@ def test_error_sets_lie_on_the_true_tolerance(hera, options, rise):
 
 def test_dynamic_tolerance_stops_at_the_first_experiment_to_object():
     parts = [made_up(lambda x: 1 + x, seed, dataset=f"made-up {seed}") for seed in range(3)]
-    fit = pf.fit(pf.combine(parts), model=lambda x, a, b: a + b * x, start={"a": 0, "b": 0})
-    assert fit.attrs["tolerance"].startswith("dynamic")
+    fit = pf.fit(
+        pf.combine(parts),
+        model=lambda x, a, b: a + b * x,
+        start={"a": 0, "b": 0},
+        tolerance="dynamic",
+    )
+    assert fit.attrs["tolerance_rule"] == "dynamic" and fit.attrs["tolerance"].startswith("dynamic")
     chi2 = pf.chi2_by(fit)["chi2"].values
     median, quantile = chi2_distribution.ppf([0.5, 0.682689], 40)
     used = (chi2[1:] - chi2[0]) / (np.maximum(chi2[0], median) * (quantile / median - 1))
@@ -132,6 +142,7 @@ def test_a_nonlinear_model_matches_scipy():
 def test_a_flat_direction_never_passes(model, status, tmp_path):
     with pytest.warns(pf.FitWarning, match=status):
         fit = pf.fit(made_up(lambda x: 2 * x), model=model, start={"a": 1.0, "b": 0.5})
+    assert fit.attrs["at_minimum"] == fit.attrs["status"].startswith("flat")
     assert fit.sizes["member"] == 1 and "NOT A GOOD FIT" in pf.summary(fit)
     with pytest.raises(pf.FitError, match=status):
         pf.responses(fit)
@@ -155,9 +166,44 @@ def test_alphas_at_the_edge_of_its_range_never_passes(hera):
         )
 
 
-def test_errors_that_a_curved_valley_cuts_short_say_so(hera, world_fit):
-    fit = pf.fit(hera, shape="herapdf", free_alphas=True)
-    scan = pf.analyse(fit, "lagrange", observable="alphas", steps=1)
-    assert scan["minus"] > 2 * fit["parameter_error"].sel(parameter="alphas")
-    assert "too small" in fit.attrs["tolerance"]
-    assert "too small" not in world_fit.attrs["tolerance"]
+def test_the_error_of_alphas_is_that_of_a_scan(hera):
+    fit = pf.fit(hera, free_alphas=True, **HERAPDF)
+    error = pf.uncertainty(pf.alphas(fit), fit)
+    best, centre = fit["parameters"].to_series().to_dict(), fit["parameters"].values
+    for side, size in (1, error["plus"]), (-1, error["minus"]):
+        held = pf.problem(fit, start={**best, "alphas": best["alphas"] + side * float(size)})
+        found = pf.create("fitter").minimise(held.recentred(centre).fixing("alphas"))
+        assert found.history[-1] - float(fit["chi2"]) == pytest.approx(1, abs=0.1)
+        assert float(size) == pytest.approx(0.005, abs=6e-4)
+
+
+@pytest.mark.slow
+def test_error_sets_follow_a_curved_valley(hera):
+    fit = pf.fit(hera, **REFERENCE)
+    for flavour, x in ("g", 0.01), ("g", 0.1), ("u", 0.02):
+        scan = pf.analyse(fit, "lagrange", observable=flavour, x=x, q=10, steps=1)
+        error = pf.uncertainty(pf.evaluate(fit, flavour, x, 10), fit)["average"]
+        assert float(error) == pytest.approx(float(scan["plus"] + scan["minus"]) / 2, rel=0.1)
+
+
+@pytest.mark.slow
+def test_three_hundred_parameters_fit_in_a_gigabyte(world, own_registry):
+    count, base = 272, type(pf.shape("chebyshev"))
+
+    @pf.register
+    class Wiggly(base):
+        """A made-up shape with many small bumps in the gluon."""
+
+        key = "wiggly"
+        bumps = FreeArray([0] * count, width=0.02, doc="Heights of the bumps.")
+
+        def components(self, x, p):
+            parts = super().components(x, p)
+            bumps = np.exp(-((np.log(x) - np.linspace(-9, -0.5, count)[:, None]) ** 2))
+            return parts | {"g": parts["g"] * np.exp(p["bumps"] @ bumps)}
+
+    tracemalloc.start()
+    fit = pf.fit(world, shape="wiggly")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert fit.sizes["member"] == 601 and peak < 0.5e9
