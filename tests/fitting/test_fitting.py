@@ -41,8 +41,10 @@ def test_a_printed_fit_shows_its_chi2_and_status(world_fit):
     )
 
 
-def test_herapdf_converges_on_the_world_data_with_default_options(world):
-    theory = pf.theory(q0=1.378, target_mass=False)
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["fonll", "massless"])
+def test_herapdf_converges_on_the_world_data_with_default_options(world, scheme):
+    theory = pf.theory(scheme=scheme, q0=1.378, target_mass=False)
     fit = pf.fit(world, theory=theory, shape=pf.shape("herapdf", Buv=0.8))
     assert pf.responses(fit).sizes["direction"] == 28
 

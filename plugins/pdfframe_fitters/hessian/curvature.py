@@ -15,7 +15,9 @@ _SINGULAR = 1e-8
 class FlatDirection(Exception):
     """χ² does not rise along some direction in the parameters."""
 
-    def __init__(self, problem: pf.Problem, direction: Array) -> None:
+    def __init__(self, problem: pf.Problem, direction: Array, downhill: Array | None = None) -> None:
+        #: At a saddle, a move along which χ² falls.
+        self.downhill = downhill
         size = abs(direction) / abs(direction).max()
         names = [problem.names[number] for number in np.argsort(-size)[:4] if size[number] > 0.2]
         hint = " (if α_s reaches the end of alphas_range, widen that)" * ("alphas" in problem.names)
@@ -61,7 +63,8 @@ def eigenvectors(problem: pf.Problem, at: Array) -> Eigenvectors:
         raise FlatDirection(problem, whitening[0] * norms)
     stiffness, mixing = np.linalg.eigh(np.eye(len(at)) + curvature)
     if stiffness[0] <= 0:
-        raise FlatDirection(problem, mixing[:, 0] @ whitening * norms)
+        direction = mixing[:, 0] @ whitening
+        raise FlatDirection(problem, direction * norms, direction if stiffness[0] < -0.01 else None)
     mixing = mixing.T / np.sqrt(stiffness)[:, None]
     mixing = _apart_from_priors(problem, mixing @ whitening, norms) @ mixing
     directions, tangents, inverse = mixing @ whitening, mixing @ whitened, whitened.T @ whitening

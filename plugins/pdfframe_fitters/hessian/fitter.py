@@ -49,7 +49,7 @@ class Hessian(pf.Fitter):
         usual = Tolerance.default(problem.model, self.confidence_level)
         rule = Tolerance.chosen(self.tolerance, self.delta_chi2, usual)
         history: list[float] = []
-        for _ in range(_RESTARTS):
+        for attempt in range(_RESTARTS):
             problem, found = self.settle(problem)
             at, history = found.parameters, [*history, *found.history]
             if found.status != pf.CONVERGED:
@@ -58,12 +58,14 @@ class Hessian(pf.Fitter):
                 eigen = eigenvectors(problem, at)
                 if eigen.gain < _AT_MINIMUM:
                     return _with_errors(problem.starting_from(at), eigen, rule, history)
+                trials = at + 0.5 ** np.arange(8)[:, None] * eigen.newton
+                status = f"not converged: χ² may still fall by {eigen.gain:.2g}"
             except FlatDirection as flat:
-                return pf.Solution(at, str(flat), history, at_minimum=True)
-            trials = at + 0.5 ** np.arange(8)[:, None] * eigen.newton
-            onward = trials[problem.chi2(trials).argmin()]
-            problem = problem.starting_from(onward)
-        status = f"not converged: χ² may still fall by {eigen.gain:.2g}"
+                if flat.downhill is None or attempt == _RESTARTS - 1:
+                    return pf.Solution(at, str(flat), history, at_minimum=True)
+                trials = at + np.array([[0.2], [-0.2]]) * flat.downhill
+            chi2 = problem.chi2(trials)
+            problem = problem.starting_from(trials[chi2.argmin()] if np.isfinite(chi2.min()) else at)
         return pf.Solution(at, status, history)
 
 
