@@ -1,0 +1,195 @@
+"""The sets that PineAPPL grids predict: hadronic collisions, and DIS that is not inclusive."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import param
+import xarray as xr
+
+import pdfframe as pf
+
+from . import dis, grids, nuclear
+from .commondata import CommonData, observables, parse, root
+
+#: Polarised data, and NNPDF's constraints that are no measurements.
+_OTHERS = re.compile(r".*POL|SHP_ASY|POS_.*|INTEG|DIS")
+_GROUPS = {
+    "DYP_FT": "Drell-Yan",
+    "DY_|INC$": "W and Z",
+    "JET|DIJET": "jets",
+    "PHT": "photons",
+    "DIS|HERA": "DIS",
+}
+#: The label for each variable of nnpdf-data. The first that a set has counts.
+_VARIABLES = {
+    "mass": ("m_ttBar", "m_jj", "m_ll", "m_ll2", "m_Z2", "m_W2", "m_V2", "M2"),
+    "pt": ("pT", "pT_t", "pTavg", "ET"),
+    "rapidity": ("y_ttBar", "yb", "y_t", "y", "abs_y", "eta", "abs_eta"),
+    "jet_rapidity": ("ystar", "ymax"),
+}
+_BOSONS = {"W^+": "W⁺", "W^-": "W⁻"}
+
+
+class NnpdfGridsReader(pf.Reader):
+    """A set of the nnpdf-data package that PineAPPL grids predict, by name."""
+
+    key = "nnpdf-grids"
+    kind = "measurements"
+    variant = param.String("", doc="The variant. By default one whose grids are at hand.")
+
+    names = classmethod(lambda cls: names())
+    grid_recipe = staticmethod(grids.recipe)
+
+    @classmethod
+    def converts(cls, thing: object) -> bool:
+        """Also the names of sets whose grids are absent, so that the error can say so."""
+        return isinstance(thing, str) and holds(thing)
+
+    def convert(self, thing: str) -> xr.Dataset:
+        return self.read_named(thing)
+
+    def read_named(self, name: str) -> xr.Dataset:
+        if not holds(name):
+            raise pf.unknown("set of nnpdf-data", name, names())
+        return read(name, self.variant)
+
+
+class _AnyLayout(CommonData):
+    """Some of these sets list their errors in another order than they define them, or renamed."""
+
+    def sources(self) -> Iterator[tuple[str | None, bool, pf.Array]]:
+        for content in map(parse, self.files[2:]):
+            definitions, bins = content["definitions"], content["bins"]
+            columns = definitions if definitions.keys() == bins[0].keys() else bins[0]
+            for (key, definition), column in zip(definitions.items(), columns, strict=True):
+                if (scope := definition["type"]) != "SKIP":
+                    name = f"{self.name}:{key}" if scope in ("CORR", "THEORYCORR") else scope
+                    sizes = np.array([own[column] for own in bins], float)
+                    alone = scope in ("UNCORR", "THEORYUNCORR")
+                    yield None if alone else name, definition["treatment"] == "MULT", sizes
+
+
+def _sets(folder: str) -> dict[str, Any]:
+    own = observables(folder).items()
+    return {n: e for n, e in own if not (_OTHERS.fullmatch(e["process_type"]) or dis.holds(n))}
+
+
+def holds(name: str) -> bool:
+    return name in _sets(name.rpartition("_")[0])
+
+
+def names() -> list[str]:
+    """The sets whose grids can be downloaded, or lie under PDFFRAME_DATA."""
+
+    def build() -> dict[str, pf.Array]:
+        sets = {n: e for path in sorted(root().iterdir()) for n, e in _sets(path.name).items()}
+        pairs = [(n, " ".join(own)) for n, entry in sets.items() for own in _needs(entry).values()]
+        return {"needs": np.array(pairs)}
+
+    needs = pf.cached("nnpdf-grids", [pf.version_of("nnpdf-data")], build)["needs"].tolist()
+    return list(dict.fromkeys(name for name, own in needs if _are_at_hand(own.split())))
+
+
+def _needs(entry: dict[str, Any]) -> dict[str, list[str]]:
+    """The grids of each variant, first of those that keep the set's own measurements."""
+    variants = {"": {}} if entry.get("data_uncertainties") else {}
+    variants |= entry.get("variants") or {}
+    order = sorted(variants, key=lambda name: "data_uncertainties" in variants[name])
+    return {n: [g for own in grids.grids_of(entry | variants[n]) for g in own] for n in order}
+
+
+def _are_at_hand(needed: list[str]) -> bool:
+    return bool(needed) and all(map(grids.is_at_hand, needed))
+
+
+def read(name: str, variant: str) -> xr.Dataset:
+    """With no `variant`, the default one; or if its grids are absent, one whose grids are not."""
+    data = _AnyLayout.named(name, variant)
+    needs = _needs(observables(name.rpartition("_")[0])[name])
+    if not (variant or _are_at_hand(needs.get(data.variant, []))):
+        data = _AnyLayout.named(name, next((n for n in needs if _are_at_hand(needs[n])), ""))
+    key = [name, data.variant, *data.files, grids.published()["titles"].get(name)]
+    measured = pf.cached_dataset("nnpdf", key, lambda: _convert(data))
+    return pf.registry().get("process", "grids").paired(measured, grids.recipe_name(data))
+
+
+def _convert(data: CommonData) -> xr.Dataset:
+    name, kind, bins = data.name, data.metadata["process_type"], data.bins()
+    given = {key: np.array([_middle(own[key]) for own in bins]) for key in bins[0]}
+    groups = (group for start, group in _GROUPS.items() if re.match(start, kind))
+    group = "top" if re.search("_TTBAR_|_SINGLETOP_", name) else next(groups, kind)
+    labels: dict[str, Any]
+    if group == "DIS":
+        labels = {own: given[own.replace("q", "Q")] for own in ("x", "q2", "y") if "x" in given}
+    else:
+        labels = _kinematics(data, given)
+    experiment = name.partition("_")[0]
+    measured = data.measurements(
+        list(_compact_sources(data)),
+        **labels,
+        group=group,
+        experiment={"LHCB": "LHCb", "NUTEV": "NuTeV"}.get(
+            experiment, experiment.removeprefix("DY")
+        ),
+        title=grids.published()["titles"].get(name, name),
+    )
+    if group == "DIS":
+        return measured
+    return measured.assign_coords(doubt=("point", _doubts(name, labels, measured["value"].values)))
+
+
+def _compact_sources(data: CommonData) -> Iterator[tuple[str | None, bool, pf.Array]]:
+    """E605's copper shares the nuclear modes of iron and lead, and needs some more of its own."""
+    sources = list(nuclear.compact_sources(data))
+    others = [source for source in sources if not re.fullmatch(r"NUCLEAR\d+", source[0] or "")]
+    yield from others
+    if len(others) < len(sources):
+        (shifts, sigma), modes = nuclear._replicas(data), nuclear._modes()
+        rest = shifts - shifts @ modes.T @ modes
+        _, strength, own = np.linalg.svd(rest / sigma[:, None], full_matrices=False)
+        for prefix, chosen in ("", modes), (f"{data.name}:", own[strength > nuclear._NEGLIGIBLE]):
+            for number, mode in enumerate(chosen, 1):
+                yield f"{prefix}nuclear mode {number}", False, shifts @ mode
+
+
+def _middle(variable: dict[str, str]) -> float:
+    if variable.get("mid", "null") not in ("null", ""):
+        return float(variable["mid"])
+    return (float(variable["min"]) + float(variable["max"])) / 2
+
+
+def _kinematics(data: CommonData, given: dict[str, pf.Array]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for label, keys in _VARIABLES.items():
+        if key := next((key for key in keys if key in given), None):
+            found[label] = np.sqrt(given[key]) if key.endswith("2") else given[key]
+    # Some colliders' sets give no energy, or give it in TeV, but each has it in its name.
+    tev = re.search(r"_(\d+(P\d+)?)TEV", data.name)
+    found["sqrt_s"] = 1000 * float(tev[1].replace("P", ".")) if tev else given.get("sqrts", np.nan)
+    if "m_t2" in given and "mass" not in found:
+        tops = 2 if "_TTBAR_" in data.name else 1
+        found["mu"] = tops * np.sqrt(given["m_t2"] + found.get("pt", 0) ** 2)
+    elif data.metadata["process_type"] == "PHT":
+        found["mu"] = found["pt"]
+    extra = data.metadata["plotting"].get("extra_labels") or {}
+    bosons = [re.sub(r"[${}]", "", text) for text in extra.get("Boson") or extra.get(" ") or ()]
+    if len(bosons) == len(next(iter(given.values()))):
+        found["boson"] = [_BOSONS.get(text, text) for text in bosons]
+    return found
+
+
+def _doubts(name: str, own: dict[str, Any], value: pf.Array) -> pf.Array:
+    """Why each point is cut, if it is: the cuts of NNPDF4.0 (arXiv:2109.02653, section 4.1)."""
+    cut, reason = np.zeros(len(value), bool), ""
+    if re.match(r"DYE(866|605).*_PXSEC", name):
+        tau = (own["mass"] / own["sqrt_s"]) ** 2
+        cut, reason = (tau > 0.08) | (abs(own["rapidity"]) > -0.663 * np.log(tau) / 2), "threshold"
+    elif re.match(r"LHCB_\w+_[78]TEV_MUON_Y|LHCB_Z0_13TEV_DI\w+-Y", name):
+        cut, reason = own["rapidity"] < (2.2 if "13TEV" in name else 2.25), "K-factor"
+    elif name == "D0_WPWM_1P96TEV_ASY":
+        cut, reason = abs(value) < 0.03, "K-factor"
+    elif limit := {"ATLAS_Z0_8TEV_LOWMASS_M-Y": 116, "ATLAS_Z0_7TEV_49FB_HIMASS": 200}.get(name):
+        cut, reason = own["mass"] > limit, "overlap" if limit == 116 else "electroweak"
+    return np.where(cut, reason, "")

@@ -1,0 +1,1 @@
+"""Measurements that PineAPPL grids predict."""
