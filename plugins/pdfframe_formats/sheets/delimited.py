@@ -44,12 +44,11 @@ def _read_regular(path: Path, header: bool | None, decimal: str | None) -> Sheet
         return None
     arrays = parse_file(path, skipped, separator, like, head.decimal)
     check_size(path, len(arrays[0]), len(arrays))
-    for old, new in zip(like, arrays, strict=True):
-        texts = getattr(new, "categories", pd.Index([], dtype=str))
-        if texts.str.contains(r"^\s*#|[\r\n\x00]").any() or list(map(str, old[:3])) != list(
-            map(str, new[:3])
-        ):
-            return None
+    texts = (array.categories for array in arrays if isinstance(array, pd.Categorical))
+    if any(each.str.contains(r"^\s*#|[\r\n\x00]").any() for each in texts):
+        return None
+    if [str(array[0]) for array in arrays] != [str(array[0]) for array in like]:
+        return None
     return replace(head, columns=dict(zip(head.columns, arrays, strict=True)))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .spellings import fold, split_unit
 
@@ -68,6 +69,7 @@ class ErrorColumn:
     includes: tuple[str, ...] = ()
 
 
+@lru_cache(maxsize=4096)
 def parse_error(header: str) -> ErrorColumn | None:
     """Read a name such as stat, "sys3 (%)" or "shared mult:lumi"; None if it is no error's."""
     front, colon, name = header.partition(":")
