@@ -55,4 +55,4 @@ def share_of(
     if "point" not in whole.indexes or (whole.indexes["point"].get_indexer(points) < 0).any():
         return "What these points constrain can be shown only with the fit to them.", None
     found = pf.analyse(whole, "constraints", points=points, pdfs=pdfs, **options)
-    return f"share of the {len(points):,} selected in the constraint", found["share"].values[0]
+    return "share of the selection in the constraint", found["share"].values[0]

@@ -57,7 +57,7 @@ function drawPdfs(canvas, changes, share, basis, look) {
       if (room && panel + columns >= flavours.length) write(text, across(place), up(-1.05) + 9, "center")
     })
     if (column === 0) for (const value of [-1, 0, 1]) write(short(value), left - 4, up(0.93 * value), "right")
-    if (panel === 0) write("x", left - 4, height - 7, "right")
+    if (panel + columns >= flavours.length) write("x", across(1), up(-1.05) + 9, "right")
     changes.curves.forEach(({colour, dash}, axis) => {
       Object.assign(pen, {strokeStyle: colour ?? look.ink, lineWidth: 1.5})
       pen.setLineDash(dash === "solid" ? [] : [5, 3])
