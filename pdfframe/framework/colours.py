@@ -1,6 +1,7 @@
 """Colours for groups: lasting where they can be, and always far enough apart to be told apart."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -27,16 +28,18 @@ def oklab(colours: list[str]) -> Array:
 @cache
 def _palette() -> tuple[list[str], Array]:
     """The safe colours, then each time the one furthest from all before it; and all distances."""
-    from colorcet import b_glasbey_bw_minc_20_minl_30 as distinct
-
-    lightness = oklab(distinct)[:, 0]
-    on_white_and_black = (lightness > 0.45) & (lightness < 0.84)
-    colours = [*_SAFE, *np.array(distinct)[on_white_and_black].tolist()]
+    grid = ["#" + bytes(rgb).hex() for rgb in product(range(10, 256, 32), repeat=3)]
+    lightness, *hue = oklab(grid).T
+    # They show on white and on black, and are neither grey nor glaring.
+    usable = (abs(lightness - 0.63) < 0.19) & (abs(np.hypot(*hue) - 0.13) < 0.08)
+    colours = [*_SAFE, *np.array(grid)[usable].tolist()]
     places = oklab(colours)
     distances = np.linalg.norm(places[:, None] - places, axis=-1)
     order = list(range(len(_SAFE)))
+    nearest = distances[order].min(axis=0)
     while len(order) < len(colours):
-        order.append(int(distances[order].min(axis=0).argmax()))
+        order.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, distances[order[-1]])
     return [colours[at] for at in order], distances[np.ix_(order, order)]
 
 

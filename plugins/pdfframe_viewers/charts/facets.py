@@ -109,7 +109,6 @@ def _ticks(axis: Axis, most: int, gap: float) -> dict[float, str]:
 
 def _round_values(axis: Axis, most: int) -> dict[float, str]:
     """Round values, away from the ends, where they would meet those of the next panel."""
-    from matplotlib.ticker import MaxNLocator
 
     def inside(values: pf.Array) -> pf.Array:
         return values[abs(axis.fraction(values) - 0.5) < 0.46]
@@ -122,5 +121,8 @@ def _round_values(axis: Axis, most: int) -> dict[float, str]:
         values = inside(np.outer(decades, [1, 2, 5]).ravel())
         if len(values) >= 3:
             return {value: number(value) for value in values[:: -(-len(values) // most)]}
-    values = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(*axis.limits))
+    low, high = sorted(axis.limits)
+    steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10((high - low) / most))
+    step = steps[np.searchsorted(steps, (1 - 1e-9) * (high - low) / most)]
+    values = step * np.arange(np.ceil(low / step), high / step)
     return {value: number(value, 7) for value in inside(values)}

@@ -34,18 +34,29 @@ def axis_label(name: object) -> str:
 
 
 def flavour_label(flavour: int | str) -> str:
-    """The symbol of a PDG number, a name such as "ubar" or "uv", or a ratio such as "d/u"."""
-    parts = [_symbol(part.strip().lower()) for part in str(flavour).split("/")]
-    bracketed = [f"({part})" if len(parts) > 1 and " " in part else part for part in parts]
-    return "/".join(bracketed)
+    """The symbols of a PDG number, or of a quantity such as "uv", "F2p" or "(s+sbar)/ubar"."""
+    sides = [side.strip() for side in str(flavour).split("/")]
+    sides = [side[1:-1] if re.fullmatch(r"\([^()]*\)", side) else side for side in sides]
+    parts = [_symbols(side) for side in sides]
+    return "/".join(f"({part})" if len(parts) > 1 and " " in part else part for part in parts)
+
+
+def _symbols(terms: str) -> str:
+    if re.fullmatch(r"-?\d+", terms):
+        terms = _PDG.get(abs(int(terms)), terms) + ("bar" if int(terms) < 0 else "")
+    terms = re.sub(r"[A-Za-z]\w*", lambda name: _symbol(name[0]), terms.replace(" ", ""))
+    return terms.replace("-", " − ").replace("+", " + ").strip()
 
 
 def _symbol(name: str) -> str:
-    if re.fullmatch(r"-?\d+", name):
-        name = _PDG.get(abs(int(name)), name) + ("bar" if int(name) < 0 else "")
-    name = {"singlet": "Σ", "photon": "γ"}.get(name, name)
-    name = name.replace("ubar", "ū").replace("bar", "\N{COMBINING MACRON}")
-    return name.replace("v", "ᵥ").replace("-", " − ").replace("+", " + ")
+    if found := re.fullmatch(r"(?i)f2([pdn])", name):
+        return "F₂" + found[1].lower().translate(str.maketrans("pdn", "ᵖᵈⁿ"))
+    known = {"singlet": "Σ", "photon": "γ", "ubar": "ū"}
+    if found := re.fullmatch(r"([gudscbt])(v|bar)?", name.lower()):
+        return known.get(
+            found[0], found[1] + {"v": "ᵥ", "bar": "\N{COMBINING MACRON}"}.get(found[2], "")
+        )
+    return known.get(name.lower(), name)
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -34,23 +34,25 @@ def ink(dark: bool) -> str:
 
 def sequential() -> list[str]:
     """Blue to yellow, safe for colour-blind readers, without the ends that a page would hide."""
-    from colorcet import b_linear_bgy_10_95_c74 as colours
+    from bokeh.palettes import Viridis256
 
-    return colours[36:236]
+    return list(Viridis256[30:245])
 
 
 def diverging() -> list[str]:
     """Blue, grey, red: for a signed quantity on an axis that is symmetric about zero."""
-    from colorcet import b_diverging_bwr_40_95_c42 as colours
-
-    return list(colours)
+    return _ramp("#2151db", "#9a9ce8", "#ececec", "#eb907c", "#c00206")
 
 
 def diverging_for_dots() -> list[str]:
     """As `diverging`, with a middle dark enough for small marks to show."""
-    from colorcet import b_diverging_linear_bjr_30_55_c53 as colours
+    return _ramp("#1f4fe0", "#9a9a9e", "#e8230a")
 
-    return list(colours)
+
+def _ramp(*colours: str) -> list[str]:
+    from bokeh.palettes import interp_palette
+
+    return list(interp_palette(colours, 201))
 
 
 def shades(values: pf.Array, scale: Scale) -> Any:

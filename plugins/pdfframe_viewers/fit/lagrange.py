@@ -113,7 +113,7 @@ class LagrangeBands(ChartViewer):
         unit = result["central"].values if self.ratio else 1.0
         names = ["central", "low", "high", "fit_central", "fit_low", "fit_high"]
         curves = {name: result[name].values / unit for name in names if name in result}
-        titles = [_title(name) for name in result["flavour"].values]
+        titles = [flavour_label(name) for name in result["flavour"].values]
         facets = self._facets(
             titles, Axis("x", (x[0], 1.0), log=True), np.array([*curves.values()])
         )
@@ -161,7 +161,3 @@ class LagrangeBands(ChartViewer):
         rows = -(-len(titles) // 4)
         y = Axis("ratio to the central value", (1 - spread, 1 + spread))
         return self.facets(titles, -(-len(titles) // rows), x, [y] * rows)
-
-
-def _title(name: str) -> str:
-    return name.replace("F2", "F₂") if name[0] == "F" else flavour_label(name)

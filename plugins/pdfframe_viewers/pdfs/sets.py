@@ -47,7 +47,7 @@ class BandViewer(ChartViewer):
         ["g", "uv", "dv", "ubar", "dbar", "s"],
         objects=_OFFERED,
         check_on_set=False,
-        doc='Names or PDG numbers of flavours, or ratios such as "d/u".',
+        doc='Flavours, or any quantity of `pf.evaluate`, such as "d/u", "u+ubar" or "F2p".',
     )
     q = param.Number(2.0, bounds=(0.5, 1e5), step=1, label="Q (GeV)", doc="The scale, in GeV.")
     log_x = param.Boolean(True, label="Log x", doc="Use a logarithmic axis for x.")
@@ -61,8 +61,8 @@ class BandViewer(ChartViewer):
         super().__init__(**options)
         if flavours is not None:
             self.flavours = [str(flavour) for flavour in np.ravel(flavours)]
-        if self.data is not None:
-            pf.evaluate(self.data, self.flavours or "g")
+        for flavour in self.flavours:
+            toolkit.parse_quantity(flavour)
         self._others()
 
     @classmethod
@@ -94,7 +94,7 @@ class BandViewer(ChartViewer):
         x = np.union1d(np.geomspace(low, high, 70), np.linspace(low, high, 50)).clip(low, high)
         shown: list[Curves] = []
         for place, ((name, source), grid) in enumerate(zip(sources, grids, strict=True), 1):
-            values = pf.evaluate(grid, self.flavours or ["g"], x, self.q)
+            values = pf.evaluate(source, self.flavours or ["g"], x, self.q)
             with np.errstate(invalid="ignore"):
                 limits = band_of(values, grid, level_of(self))
                 from_priors = toolkit.prior_share(values, source).values > 0.5

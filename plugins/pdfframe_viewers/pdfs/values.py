@@ -45,6 +45,7 @@ class Pdfs(BandViewer):
             labels = [key.label for key in legend]
             legend += map(Key, names, cycle([INK]), dashes) if len(shown) > 1 else []
             label = "ratio" if is_ratio.all() else "x f(x, Q)" + " or ratio" * bool(is_ratio.any())
+            label = "value" if any("F" in each for each in labels) else label
         else:
             colours = [[colour] for colour in self.colours(shown)]
             legend = list(map(Key, names, [colour for (colour,) in colours], dashes))
@@ -75,6 +76,8 @@ class Pdfs(BandViewer):
 
 
 def _times_x(label: str) -> str:
+    if "F" in label:  # a structure function
+        return label
     return f"x ({label})" if " " in label else f"x {label}(x, Q)"
 
 

@@ -51,8 +51,7 @@ class L2Curves(ChartViewer):
         for name, colour, dash in sums:
             layers.append(Lines([(x, data[name].values)], colour, dash=dash, tips={"of": [name]}))
             legend.append(Key(name, colour, dash))
-        name = data.attrs["observable"]
-        symbol = name if {"sea", "valence"} & set(name.split("/")) else flavour_label(name)
+        symbol = flavour_label(data.attrs["observable"])
         notes = [
             f"{symbol} at Q = {number(data.attrs['q'])} GeV rises by its uncertainty; "
             "a curve below zero favours that",

@@ -36,7 +36,7 @@ class Moments(ChartViewer):
 
     def chart(self) -> Chart:
         chosen = self.data.sel(order=self.moment)
-        names = [n if n == "valence" else flavour_label(n) for n in chosen["flavour"].values]
+        names = [flavour_label(n) for n in chosen["flavour"].values]
         scales = [f"Q = {number(q)} GeV" for q in chosen["q"].values]
         colours = self.link.colours_for("Q", scales)
         row, scale = (index.ravel() for index in np.indices(chosen["moment"].shape))

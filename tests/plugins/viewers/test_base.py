@@ -25,6 +25,8 @@ def test_labels():
     assert axis_label("q2") == "Q² (GeV²)"
     flavours = [21, -2, "uv", "d/u", "uv+dv/g"]
     assert list(map(flavour_label, flavours)) == ["g", "ū", "uᵥ", "d/u", "(uᵥ + dᵥ)/g"]
+    flavours = ["(u+ubar)/(d + uv)", "F2d/F2p", "valence"]
+    assert list(map(flavour_label, flavours)) == ["(u + ū)/(d + uᵥ)", "F₂ᵈ/F₂ᵖ", "valence"]
 
 
 def test_a_selection_passes_by_identity_between_plots_of_different_points():
