@@ -1,5 +1,7 @@
 """The Panel app: viewers and controls around one study. It knows no physics."""
 
+import gc
+import importlib
 import os
 from typing import Any
 
@@ -55,6 +57,9 @@ def serve(study: Source = "workbench", port: int = 5006, show: bool = True) -> N
         raise InputError(f"Port {port} is not free ({error.strerror}). Choose another.") from None
     port = probe.getsockname()[1]
     probe.close()
+    importlib.import_module(".workbench", __name__)
+    # The libraries' objects would else be walked by each collection, while a visitor waits.
+    gc.freeze()
     pn.serve(
         lambda: page(opened),
         port=port,

@@ -67,15 +67,18 @@ class Card:
             },
         )
 
-    def refresh(self, state: State) -> None:
+    def refresh(self, state: State) -> bool:
+        """Returns whether a new viewer was made."""
         needed, values = self.step.needs, state.results | state.previews
         current = self.is_current(state)
         # A picture of work that has stopped would still say that it runs.
         if (self._previewing and not current) or self._options is not self._work.view_options:
             self.clear()
-        if current or (self.viewer is None and all(name in values for name in needed)):
+        empty = self.viewer is None
+        if current or (empty and all(name in values for name in needed)):
             self._previewing = any(name in state.previews for name in needed)
             self._draw({name: values[name] for name in needed})
+        return empty and self.viewer is not None
 
     def _draw(self, inputs: dict[str, Any]) -> None:
         if self._inputs and all(inputs[name] is self._inputs[name] for name in inputs):
@@ -129,7 +132,8 @@ class Card:
                 room,
                 self.step.options,
             )
-        mark = "" if current else "out of date" if viewer else self._why_empty(state)
+        mark = "" if current else "out of date"
+        mark = mark if viewer or self._error else self._why_empty(state)
         return tag(
             "div.fields.head",
             tag("h2", self.title),

@@ -57,11 +57,15 @@ class Tabs:
             self.needed = needed
             self._work.want(needed)
         # Drawn before they join the page, as each change to the page walks all its models.
+        created = False
         for card in self.cards.values():
             if card not in applying:
                 card.clear()
+            elif card in own and created and card.viewer is None:
+                # One new picture at a time: the browser paints it while the next is made.
+                self._page.notify()
             elif card in own:
-                card.refresh(state)
+                created |= card.refresh(state)
         self._lay_out(own, applying)
 
     def _discover(self, state: State) -> None:

@@ -72,8 +72,8 @@ class Workbench(param.Parameterized):
         controls = Controls(work, self._receive)
         self.tabs = Tabs(work, controls, self)
         self._watchers = [
-            work.runner.param.watch(self._notify, "state"),
-            work.link.param.watch(self._notify, "selection"),
+            work.runner.param.watch(self.notify, "state"),
+            work.link.param.watch(self.notify, "selection"),
         ]
         work.runner.approve(work.runner.state.errors)
         self._refresh()
@@ -141,7 +141,7 @@ class Workbench(param.Parameterized):
             self._loop.call_soon_threadsafe(add)
         return None
 
-    def _notify(self, *_: Any) -> None:
+    def notify(self, *_: Any) -> None:
         """Called from any thread. One refresh serves all that came before it."""
 
         def refresh() -> None:

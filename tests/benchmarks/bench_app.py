@@ -1,4 +1,8 @@
-"""The app as a visitor meets it: a real server process, and Chromium."""
+"""The app as a visitor meets it, with a real server process and Chromium.
+
+PDFFRAME_RELEASE_PYTHON names the Python of an environment that has an earlier release, to compare
+with. Arguments choose among the parts `dis-world`, `visitors` and `global`; by default all run.
+"""
 
 import os
 import shutil
@@ -10,7 +14,6 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
 from playwright.sync_api import sync_playwright
 from timing import report
 
@@ -19,74 +22,108 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from app_page import AppPage
 from tour_page import listens, until
 
+#: A tab is open once all these charts are drawn, whether or not they are scrolled into view.
+TABS = {
+    "Fit": ["pdfs", "chi2", "pdf-ratios", "parameters"],
+    "Data": ["kinematics", "pulls", "data-theory"],
+    "Structure": ["scree", "loadings", "reciprocated"],
+    "Sensitivity": ["sensitivity-map", "ranking", "l2", "profile"],
+    "Errors": ["moments"],
+}
+GOALS = {"A later visit": "2×", "Ten visitors": "2×", "First opening": "3×"}
+
 
 @contextmanager
-def server(cache):
+def server(python, *arguments):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "pdfframe", "serve", "--no-show", "--port", str(port)]
-    environment = {**os.environ, "PDFFRAME_CACHE": cache}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
-        try:
-            until(lambda: listens(port))
-            yield f"http://127.0.0.1:{port}/", psutil.Process(process.pid)
-        finally:
-            process.terminate()
+    command = [python, "-m", "pdfframe", "serve", *arguments, "--no-show", "--port", str(port)]
+    with tempfile.TemporaryDirectory() as cache:
+        how = {"env": {**os.environ, "PDFFRAME_CACHE": cache}, "cwd": cache}
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, **how) as process:
+            try:
+                until(lambda: listens(port), 120)
+                yield f"http://127.0.0.1:{port}/"
+            finally:
+                process.terminate()
 
 
-def seconds(work):
+@contextmanager
+def timed(times, task):
+    """Keeps the shortest time of the task."""
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    yield
+    times[task] = min(time.perf_counter() - start, times.get(task, float("inf")))
 
 
-def visit(browser, address):
-    start = time.perf_counter()
-    app = AppPage(browser, address, watched=False)
-    app.tour.wait_until_playing()
-    return app, time.perf_counter() - start
+def arrive(browser, address):
+    app = AppPage(browser, address, watched=False, wait=False)
+    app.page.set_default_timeout(600_000)
+    return app
 
 
-def untick(app, name, points):
-    box = app.page.get_by_role("checkbox", name=name).element_handle()
-    box.evaluate("box => box.click()")
-    app.tour.wait(f"player.stage.x.length == {points}")
+def wait_for_the_tour(app):
+    app.tour.wait("player.painted > 2", 600)
+    return app
 
 
-def open_tab(app, tab, card):
-    app.click(tab, "tab")
-    app.page.locator(f".card-{card} canvas").first.wait_for()
+def open_tab(app, tab):
+    app.page.get_by_role("tab", name=tab).evaluate("tab => tab.click()")
+    for card in TABS[tab]:
+        # Playwright's own waits back off to half a second.
+        canvas = app.page.locator(f".card-{card} canvas")
+        until(canvas.count, 600)
+    app.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+
+def measure(browser, python, dataset, crowd):
+    times, start = {}, time.perf_counter()
+    with server(python, *dataset) as address:
+        app = arrive(browser, address)
+        until(app.page.locator(".tour").count, 600)
+        wait_for_the_tour(app).page.close()
+        times["From the command to a moving tour"] = time.perf_counter() - start
+        for _ in range(1 if dataset else 2):
+            with timed(times, "A later visit, to a moving tour"):
+                app = arrive(browser, address)
+                until(app.page.locator(".tour").count, 600)
+                wait_for_the_tour(app)
+            app.tour.pause()
+            for tab in TABS:
+                with timed(times, f"First opening of the {tab} tab"):
+                    open_tab(app, tab)
+            app.page.close()
+        app = wait_for_the_tour(arrive(browser, address))
+        before = app.tour.read("player.stage.x.length")
+        with timed(times, "From unticking to the new tour"):
+            app.page.get_by_role("checkbox").nth(1).evaluate("box => box.click()")
+            app.tour.wait(f"player.stage.x.length < {before}", 600)
+        app.page.close()
+        if crowd:
+            with timed(times, "Ten visitors at once, until all have a tour"):
+                apps = [arrive(browser, address) for _ in range(10)]
+                for app in apps:
+                    # Ten tours that play would only measure the browser's painting.
+                    wait_for_the_tour(app).tour.read("player.model.playing = false")
+            for app in apps:
+                app.page.close()
+    return times
 
 
 def main():
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as cache:
+    parts = sys.argv[1:] or ["dis-world", "visitors", "global"]
+    release, crowd = os.environ.get("PDFFRAME_RELEASE_PYTHON"), "visitors" in parts
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        start = time.perf_counter()
-        with server(cache) as (address, process):
-            visit(browser, address)[0].page.close()
-            report("First start, from the command to a moving tour", time.perf_counter() - start)
-            times = []
-            for _ in range(3):
-                app, took = visit(browser, address)
-                times.append(took)
-                app.page.close()
-            report("A later visit, to a moving tour", min(times), goal="3 s")
-            app = visit(browser, address)[0]
-            steps = ("NMC", 1807), ("SLAC", 1732), ("BCDMS", 1145)
-            slowest = max(seconds(lambda s=step: untick(app, *s)) for step in steps)
-            report("From unticking to the new tour, slowest of three", slowest, goal="1 s")
-            for tab, card in ("Fit", "pdfs"), ("Data", "pulls"), ("Sensitivity", "profile"):
-                took = seconds(lambda t=tab, c=card: open_tab(app, t, c))
-                report(f"First opening of the {tab} tab", took)
-            print(f"Server memory: {process.memory_info().rss / 1e6:.0f} MB")
-            app.page.close()
-            start = time.perf_counter()
-            apps = [AppPage(browser, address, watched=False, wait=False) for _ in range(10)]
-            for app in apps:
-                app.tour.wait("true", 300).wait_until_playing().pause()
-            report("Ten visitors at once, until all have a tour", time.perf_counter() - start)
-            print(f"Server memory: {process.memory_info().rss / 1e6:.0f} MB")
+        if "dis-world" in parts or crowd:
+            before = measure(browser, release, [], crowd) if release else {}
+            for task, seconds in measure(browser, sys.executable, [], crowd).items():
+                goal = next((goal for start, goal in GOALS.items() if task.startswith(start)), "")
+                report(task, seconds, "the release" if release else "", before.get(task), goal)
+        if "global" in parts:
+            for task, seconds in measure(browser, sys.executable, ["global"], False).items():
+                report(f"global: {task}", seconds)
 
 
 if __name__ == "__main__":

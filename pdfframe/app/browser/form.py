@@ -34,12 +34,13 @@ class Tag:
 def tag(
     selector: str, /, *children: Any, key: str = "", on: Handler | None = None, **more: Any
 ) -> Tag:
-    """`selector` is "name.class.class". Children that are false are left out.
+    """`selector` is "name.class.class" or "input:type". Children that are false are left out.
 
     `on(value)` hears of a click or a change. It is found by the keys on the way to its element.
     """
     name, *classes = selector.split(".")
-    more = {"class": " ".join(classes) or None, **more}
+    name, _, kind = name.partition(":")
+    more = {"type": kind or None, "class": " ".join(classes) or None, **more}
     given = {k.replace("_", "-"): v for k, v in more.items() if v is not None and v is not False}
     return Tag(name, tuple(filter(None, children)), given, key, on)
 

@@ -32,7 +32,7 @@ def labelled(label: str, control: Tag, help: str = "", wide: bool = False, key: 
 def select(label: str, choices: Mapping[str, Any], value: Any, react: Callable) -> Tag:
     """`choices` are by their text. Only one that was offered is passed on."""
     return tag(
-        "select",
+        "select.choice",
         *(tag("option", text, value=text) for text in choices),
         value=next((text for text, choice in choices.items() if choice == value), ""),
         aria_label=label,
@@ -46,7 +46,7 @@ def choice(label: str, choices: list[str], value: str, react: Callable) -> Tag:
 
 
 def text_box(label: str, text: str, react: Callable, **more: Any) -> Tag:
-    return tag("input", type="text", value=text, aria_label=label, on=react, key="text", **more)
+    return tag("input:text", value=text, aria_label=label, on=react, key="text", **more)
 
 
 def shown_options(declared: dict[str, Any]) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def _field(name: str, option: Any, value: Any, change: Change) -> Tag:
         change(name, given)
 
     if isinstance(option, param.Boolean) and option.default is not None:
-        box = tag("input", type="checkbox", checked=bool(value), on=accept)
+        box = tag("input:checkbox", checked=bool(value), on=accept)
         return tag("div.field.tick", tag("label", box, label), _help(help), key=name)
     if isinstance(option, param.ListSelector) and option.objects:
         return labelled(label, _several(option.objects, value, accept), help, True, name)
@@ -113,7 +113,7 @@ def _field(name: str, option: Any, value: Any, change: Change) -> Tag:
     if not (isinstance(option, param.Number) and _suits_a_slider(option, value)):
         return labelled(label, control, help, key=name)
     span = {"min": option.bounds[0], "max": option.bounds[1], "step": option.step}
-    slider = tag("input", type="range", value=value, aria_label=label, on=control.on, **span)
+    slider = tag("input:range", value=value, aria_label=label, on=control.on, **span)
     return labelled(label, tag("div.slider", control, slider), help, True, name)
 
 
@@ -127,8 +127,7 @@ def _several(choices: list[Any], value: Any, accept: Callable) -> Tag:
     def tick(choice: Any) -> Tag:
         others = [other for other in chosen if other != choice]
         box = tag(
-            "input",
-            type="checkbox",
+            "input:checkbox",
             checked=choice in chosen,
             on=lambda on: accept([*others, choice] if on else others),
         )

@@ -64,8 +64,7 @@ class Source:
         label = "Dataset" if self._is_input else "PDF set"
         by_name = text_box("Or by name", "", self._fetch, placeholder="CT18NNLO")
         upload = tag(
-            "input",
-            type="file",
+            "input:file",
             key="upload",
             title=f"At most {MAX_UPLOAD_MB} MB",
             data_limit=MAX_UPLOAD_MB * 10**6,

@@ -27,6 +27,8 @@ class DataTree:
         self._unfolded: set[tuple[str, ...]] = set()
         self._data: Any = None
         self._choice: Any = None
+        self._counted: Any = None
+        self._used: Any = None
 
     def describe(self, name: str, data: Any, result: Any) -> Tag | None:
         """`result` is the step's present result, if any, whose points are counted."""
@@ -39,16 +41,17 @@ class DataTree:
         if choice != self._choice:
             self._choice, self._on = choice, self._ticked(choice)
         self._name = name
-        self._used = None
-        if result is not None:
-            used = data.indexes["point"].isin(result.indexes["point"])
-            self._used = np.bincount(self._leaf_of[used], minlength=len(self._leaves))
+        if result is None:
+            self._used = self._counted = None
+        elif result is not self._counted:
+            self._counted = result
+            used = data.indexes["point"].get_indexer(result.indexes["point"])
+            self._used = np.bincount(self._leaf_of[used[used >= 0]], minlength=len(self._leaves))
         found = np.char.find(self._words, self._search.casefold().strip()) >= 0
         tools = tag(
             "div.row",
             tag(
-                "input",
-                type="search",
+                "input:search",
                 placeholder="Search",
                 aria_label="Search the data",
                 key="search",
@@ -60,7 +63,8 @@ class DataTree:
         return tag("div.whole.tree", tools, tag("ul", *self._branches(found, ())), key="tree")
 
     def _index(self, data: Any) -> None:
-        self._data, self._choice, self._leaves = data, None, pd.DataFrame()
+        self._data, self._leaves = data, pd.DataFrame()
+        self._choice = self._counted = None
         if not (levels := [level for level in LEVELS if level in data.variables]):
             return
         points = pd.DataFrame({level: data[level].values.astype(str) for level in levels})
@@ -109,8 +113,7 @@ class DataTree:
             aria_expanded=str(unfolded).lower(),
         )
         box = tag(
-            "input",
-            type="checkbox",
+            "input:checkbox",
             checked=bool(on.all()),
             indeterminate=bool(on.any() and not on.all()),
             on=lambda ticked: self._keep(np.where(own, bool(ticked), self._on)),
