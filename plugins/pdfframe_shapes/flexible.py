@@ -55,7 +55,7 @@ class Flexible(pf.Shape):
     strange_log = Free(
         -0.3, centre=-0.3, width=0.15, doc="ln(s/ū) at small x, for the mean of s and s̄."
     )
-    strange_b = Free(1.0, centre=1.0, width=0.7, doc="Power of 1 − x in s/ū.")
+    strange_b = Free(1.0, centre=0.5, width=1.0, doc="Power of 1 − x in s/ū.")
     strange_c = _series("s/ū", 0.35)
     asymmetry_c = FreeArray(
         [0, 0], width=0.4, doc="Coefficients of T1 and T2 in (s − s̄)/(s x^0.7)."
