@@ -62,6 +62,17 @@ class _Block:
         weighted[..., self.dense] = direct
         return weighted, pull
 
+    def diagonal(self) -> Array:
+        """That of C⁻¹."""
+        if self._inverse is None:
+            return self.precision.diagonal()
+        found = 1 - np.vecdot(self.shifts @ self._inverse, self.shifts)
+        if len(self.dense):
+            through = self.shifts @ self._gain.T
+            found += np.vecdot(through @ self.precision, through)
+            found[self.dense] = self.precision.diagonal()
+        return found
+
 
 class Covariance:
     """The errors of some measurements. For "t0", multiplicative ones scale with `prediction`."""
@@ -161,6 +172,13 @@ class Covariance:
     def weighted(self, difference: Array) -> Array:
         """C⁻¹ d."""
         return self._solve(difference)[..., : len(self.sigma)] / self._unit
+
+    def inverse_diagonal(self) -> Array:
+        """The diagonal of C⁻¹."""
+        found = np.ones(len(self.sigma))
+        for block in self._blocks:
+            found[block.rows] = block.diagonal()
+        return found / self._unit**2
 
     def shares(self, differences: Array, reference: Array) -> Array:
         """Each point's part of χ² (candidate, point). The parts add up to the whole.

@@ -25,6 +25,7 @@ def test_chi2_is_the_dense_solution(seed, own, kept):
     np.testing.assert_allclose(
         covariance.shifted(difference)[:kept] / covariance.sigma, weighted, 1e-6
     )
+    np.testing.assert_allclose(covariance.inverse_diagonal(), np.linalg.inv(dense).diagonal(), 1e-6)
     np.testing.assert_allclose(covariance.times(weighted), difference, 1e-6)
     assert covariance.shares(2 * difference[None], difference).sum() == pytest.approx(
         4 * difference @ weighted

@@ -1,0 +1,2 @@
+studies:
+  alphas-by-order: studies/alphas.yaml

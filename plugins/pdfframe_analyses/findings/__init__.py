@@ -1,0 +1,1 @@
+"""What in a fit disagrees, and what it hangs on."""

@@ -1,0 +1,1 @@
+"""Errors from missing orders, by varying the scales."""

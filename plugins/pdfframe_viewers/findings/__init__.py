@@ -1,0 +1,1 @@
+"""Views of what disagrees in a fit, and of α_s."""
