@@ -101,7 +101,9 @@ class ConstraintCurves(FlavourPanels):
         titles = share["title"].values.tolist()
         keys = [Key(title, key.colour, key.mark) for title, key in zip(titles, keys, strict=True)]
         panels = self.panels(Axis("share", (0, 1.15)))
-        note = f"Share in the data's constraint on each PDF, at Q = {number(self.data.attrs['q'])} GeV"
+        note = (
+            f"Share in the data's constraint on each PDF, at Q = {number(self.data.attrs['q'])} GeV"
+        )
         if left := len(leading) - len(keys):
             note += f"; {left} more not shown"
         lines = self.curves(panels, share.values, keys, "share")

@@ -114,7 +114,7 @@ class TourFigure:
             keys.append(Key("all points" if self.scene.facets else "outside the slice", _GREY))
         if display == "density":
             shares = ", ".join(f"{share:.0%}" for share in contour_shares(viewer.contours))
-            keys.append(Key(f"densest {shares}", INK, "solid"))
+            keys.append(Key(f"contours of the densest {shares}", INK, "solid"))
         keys += [Key("selected", INK, "ring")] if len(self.selected) else []
         keys = [replace(key, label=paper.renamed(viewer, key.label)) for key in keys + self._keys]
         marks = [(name, symbol) for name, symbol, rows in viewer.marked_rows() if len(rows)]

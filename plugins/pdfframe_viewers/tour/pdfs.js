@@ -54,7 +54,7 @@ function drawPdfs(canvas, changes, share, basis, look) {
     ticks.forEach(([place, text], n) => {
       pen.strokeRect(across(place), up(-1.05) - 4, 0, 4)
       const room = (ticks.length - 1 - n) % Math.ceil(26 * ticks.length / w) === 0
-      if (room && panel + columns >= flavours.length) write(text, across(place), up(-1.05) + 9, "center")
+      if (room && place > 0.05 && panel + columns >= flavours.length) write(text, across(place), up(-1.05) + 9, "center")
     })
     if (column === 0) for (const value of [-1, 0, 1]) write(short(value), left - 4, up(0.93 * value), "right")
     if (panel + columns >= flavours.length) write("x", across(1), up(-1.05) + 9, "right")

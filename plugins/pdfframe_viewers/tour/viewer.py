@@ -177,6 +177,8 @@ class TourViewer(TourOptions):
             notes.append(
                 f"At frame 0, left to right shows {scene.r_squared:.0%} of the variance of the "
                 f"sensitivity to {scene.observable}."
+                + " More components would show more."
+                * (scene.r_squared < 0.5)
             )
         if self.steered and self.steered_plane() is None:
             notes.append("The view turned by hand is kept for the components that it was made of.")

@@ -32,8 +32,8 @@ def made_up_set(error_type, members, like):
 
 
 @pytest.mark.parametrize("preparation", [None, "range", "whiten", "sphere"])
-def test_the_change_moves_each_residual_by_its_score(world_fit, responses, preparation):
-    """A made-up point that measures the gluon itself must land where the curve says."""
+def test_the_change_is_the_score_of_the_pdf_itself(world_fit, responses, preparation):
+    """A point that measured the gluon itself would land where the curve says."""
     prepared = pf.reduce(responses, preparation) if preparation else responses
     pcs = pf.reduce(prepared, "pca", n_components=3)
     found = meaning(pcs, world_fit, flavours=["g"]).isel(flavour=0, x=60)
@@ -86,6 +86,27 @@ def test_a_view_is_the_sum_of_its_components(world_fit, pcs):
     np.testing.assert_allclose(view["change"], expected, atol=1e-12)
     assert view["component"].values.tolist() == ["horizontal", "vertical"]
     assert (abs(view["change"]) <= view["error"]).all()
+
+
+def test_a_study_file_gives_the_same_and_its_results_can_be_stored(world_fit, pcs, tmp_path):
+    pf.save(world_fit, tmp_path / "fit.nc")
+    (tmp_path / "study.yaml").write_text(
+        """format: 1
+steps:
+  fit: {do: load, using: fit.nc}
+  delta: {do: responses, input: fit}
+  pcs: {do: reduce, input: delta}
+  path: {do: tour, input: pcs, observable: g, pdfs: {step: fit}}
+  axes: {do: analyse, input: pcs, using: directions, pdfs: {step: fit}, basis: {step: path}}
+  shares: {do: analyse, input: fit, using: constraints, by: dataset}
+"""
+    )
+    study = pf.Study.open(tmp_path / "study.yaml")
+    expected = meaning(pcs, world_fit, basis=pf.tour(pcs, observable="g", pdfs=world_fit))
+    xr.testing.assert_allclose(study["axes"], expected, atol=1e-8)
+    assert set(study["shares"]["title"].values) == set(world_fit["title"].values)
+    for name in "path", "axes", "shares":
+        assert pf.load(pf.save(study[name], tmp_path / f"{name}.nc")).equals(study[name])
 
 
 def test_what_has_no_meaning_is_refused(world_fit, responses, pcs):
