@@ -8,96 +8,117 @@ without forming F. Then E = Vᵀ L⁻¹, and G = (L V)ᵀ F (L V).
 """
 
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
 
 from ..framework.kinds import Array
-from .evolution import evolve_inputs, pull_back_from_knots
+from .evolution import _in_use
 from .flavours import INPUTS, PARTONS
 from .operator import Bilinear
 from .theory import Theory, q_stencils
 from .x_grid import X_NODES, x_basis
 
-_ACCURACY = 3e-5  # of a row, for PDFs far rougher than real ones
+_ACCURACY = 1.5e-5  # r.m.s. of a row. The worst row of a real fit is off by about 1e-4.
 _SAMPLES, _SPARE = 96, 12
 #: The amplitude of variations of the PDFs, for each correlation length in nodes.
-_ROUGHNESS = {12.0: 1.0, 4.0: 0.1, 1.5: 0.005, 0.1: 0.001}
+_ROUGHNESS = {20.0: 1.0, 6.0: 0.5, 3.0: 0.05, 1.5: 0.002, 0.1: 3e-5}
+#: The rows' slopes are sampled at the usual PDFs, plus this much of such variations.
+_SPREAD = 0.3
+
+#: Maps `x_basis(x)` and Q to the values (parton × x, column) of some evolved inputs.
+_Values = Callable[[Array, float], Array]
 
 
 def compressed(
     terms: list[Bilinear], size: int, theory: Theory, flavours: tuple[str, ...]
 ) -> tuple[Array, Array]:
     """E (z, flavour × node) and G (row, z, z)."""
-    root, rng = _plausible(flavours), np.random.default_rng(0)
+    (usual, root, inverse), rng = _plausible(flavours), np.random.default_rng(0)
+    evolution = _Evolution(theory, flavours, np.unique(np.concatenate([t.q for t in terms])))
     by_row = defaultdict(list)
     for term in terms:
         by_row[term.row].append(term)
     sketch = np.empty((0, len(root)))
     while True:
-        samples = _Evolved(theory, rng.standard_normal((_SAMPLES, len(root))) @ root.T, flavours)
-        sketch = np.vstack([sketch, _sketch(list(by_row.values()), samples, rng) @ root])
+        samples = usual + _SPREAD * rng.standard_normal((_SAMPLES, len(root))) @ root.T
+        sketch = np.vstack([sketch, _sketch(list(by_row.values()), evolution, samples, rng) @ root])
         _, strength, directions = np.linalg.svd(sketch, full_matrices=False)
         lost = np.sqrt(np.cumsum(strength[::-1] ** 2)[::-1] / len(sketch) / len(by_row))
         rank = max(int((lost > _ACCURACY).sum()), 1)
         if rank + _SPARE <= len(sketch):
             break
-    basis = _Evolved(theory, directions[:rank] @ root.T, flavours)
-    forms = np.zeros((size, rank, rank))
+    basis, forms = evolution.of(directions[:rank] @ root.T), np.zeros((size, rank, rank))
     for term in terms:
         first, second = x_basis(term.x1), x_basis(term.x2)
         for q, matrix in term.matrices():
-            forms[term.row] += basis.at(first, q).T @ (matrix @ basis.at(second, q))
-    return np.linalg.solve(root.T, directions[:rank].T).T.copy(), (forms + forms.mT) / 2
+            forms[term.row] += basis(first, q).T @ (matrix @ basis(second, q))
+    return directions[:rank] @ inverse, (forms + forms.mT) / 2
 
 
-def _plausible(flavours: tuple[str, ...]) -> Array:
-    """L, such that L Lᵀ is a covariance of smooth PDFs of the usual size."""
+@cache
+def _plausible(flavours: tuple[str, ...]) -> tuple[Array, Array, Array]:
+    """PDFs of the usual size; L, such that L Lᵀ is a covariance of smooth such PDFs; and L⁻¹."""
     gaps = np.subtract.outer(*2 * [np.arange(len(X_NODES))])
     smooth = sum(a**2 * np.exp(-((gaps / length) ** 2) / 2) for length, a in _ROUGHNESS.items())
     sizes = np.concatenate([INPUTS[name].usual(X_NODES) for name in flavours])
-    return sizes[:, None] * np.kron(np.eye(len(flavours)), np.linalg.cholesky(smooth))
+    root = np.kron(np.eye(len(flavours)), np.linalg.cholesky(smooth))
+    usual = sizes * np.repeat([INPUTS[name].number != 0 for name in flavours], len(X_NODES))
+    return usual, sizes[:, None] * root, np.linalg.inv(root) / sizes
 
 
-class _Evolved:
-    """Some inputs (column, flavour × node), at any x and Q."""
+class _Evolution:
+    """From Q0 to some scales and back, through only the knots that these need."""
 
-    def __init__(self, theory: Theory, inputs: Array, flavours: tuple[str, ...]) -> None:
-        self.theory, self.flavours = theory, flavours
-        evolved = evolve_inputs(theory, inputs.reshape(len(inputs), len(flavours), -1), flavours)
-        #: (knot, parton, node, column).
-        self.knots = values = evolved.transpose(2, 1, 3, 0).copy()
+    def __init__(self, theory: Theory, flavours: tuple[str, ...], scales: Array) -> None:
+        first, shares = q_stencils(theory, scales)
+        low, width = first.min(), shares.shape[1]
+        kernels, self._fed, self._read = _in_use(theory, flavours)
+        self._knots = first.max() + width - low
+        #: (channel, knot × node out, node in).
+        self._kernels = np.array([np.concatenate(k[low : low + self._knots]) for k in kernels])
+        spans = [slice(knot, knot + width) for knot in first - low]
+        self._stencils = dict(zip(scales.tolist(), zip(spans, shares, strict=True), strict=True))
 
-        @lru_cache(maxsize=8)
+    def of(self, inputs: Array) -> _Values:
+        """For inputs (column, flavour × node)."""
+        by_channel = np.tensordot(self._read, inputs.T.reshape(-1, len(X_NODES), len(inputs)), 1)
+        evolved = (self._kernels @ by_channel).reshape(len(by_channel), self._knots, -1)
+        on_knots = self._fed.T @ evolved.swapaxes(0, 1)
+
+        @lru_cache(maxsize=16)
         def at_scale(q: float) -> Array:
-            (first,), (weights,) = q_stencils(theory, np.array([q]))
-            return np.tensordot(weights, values[first : first + len(weights)], 1)
+            knots, shares = self._stencils[q]
+            return np.tensordot(shares, on_knots[knots], 1).reshape(len(PARTONS), -1, len(inputs))
 
-        self._at_scale = at_scale
+        return lambda basis, q: (basis @ at_scale(q)).reshape(-1, len(inputs))
 
-    def at(self, basis: Array, q: float) -> Array:
-        """(parton × x, column), given `x_basis(x)`."""
-        return (basis @ self._at_scale(q)).reshape(-1, self.knots.shape[-1])
+    def pulled_back(self, by_scale: dict[float, Array]) -> Array:
+        """Map weights (parton, node, column) at each scale to (column, flavour × node)."""
+        shares = np.zeros((self._knots, len(by_scale)))
+        for own, q in zip(shares.T, by_scale, strict=True):
+            knots, stencil = self._stencils[q]
+            own[knots] = stencil
+        weights = np.array(list(by_scale.values()))
+        columns = weights.shape[-1]
+        on_knots = np.tensordot(shares, weights, 1).reshape(self._knots, len(PARTONS), -1)
+        by_channel = (self._fed @ on_knots).swapaxes(0, 1).reshape(len(self._fed), -1, columns)
+        return np.tensordot(self._read.T, self._kernels.mT @ by_channel, 1).reshape(-1, columns).T
 
 
-def _sketch(rows: list[list[Bilinear]], samples: _Evolved, rng: np.random.Generator) -> Array:
+def _sketch(
+    rows: list[list[Bilinear]], evolution: _Evolution, samples: Array, rng: np.random.Generator
+) -> Array:
     """Σ over rows of ± (F + Fᵀ) f / |fᵀ F f| for each sample f, as (sample, flavour × node)."""
     by_scale: dict[float, Array] = {}
-    on_knots, shape = np.zeros_like(samples.knots), (len(PARTONS), -1, _SAMPLES)
-
-    def flush() -> None:
-        for q, weights in by_scale.items():
-            (first,), (shares,) = q_stencils(samples.theory, np.array([q]))
-            for knot, share in enumerate(shares, first):
-                on_knots[knot] += share * weights
-        by_scale.clear()
-
+    values, shape, found = evolution.of(samples), (len(PARTONS), -1, _SAMPLES), 0 * samples
     for terms in rows:
         value, pulls = np.zeros(_SAMPLES), []
         for term in terms:
             first, second = x_basis(term.x1), x_basis(term.x2)
             for q, matrix in term.matrices():
-                one, other = samples.at(first, q), samples.at(second, q)
+                one, other = values(first, q), values(second, q)
                 on_one, on_other = matrix @ other, matrix.T @ one
                 value += np.einsum("is,is->s", one, on_one)
                 pulls.append(
@@ -106,8 +127,7 @@ def _sketch(rows: list[list[Bilinear]], samples: _Evolved, rng: np.random.Genera
         mixture = rng.choice([-1.0, 1.0], _SAMPLES) / (np.sqrt(np.mean(value**2)) or 1)
         for q, pull in pulls:
             by_scale[q] = by_scale.get(q, 0) + pull * mixture
-        if len(by_scale) > 50:
-            flush()
-    flush()
-    pulled = pull_back_from_knots(samples.theory, on_knots.transpose(3, 1, 0, 2), samples.flavours)
-    return pulled.reshape(_SAMPLES, -1)
+        if len(by_scale) > 100 or terms is rows[-1]:
+            found += evolution.pulled_back(by_scale)
+            by_scale.clear()
+    return found

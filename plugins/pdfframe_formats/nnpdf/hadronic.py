@@ -60,6 +60,12 @@ class _AnyLayout(CommonData):
     """Some of these sets list their errors in another order than they define them, or renamed."""
 
     def sources(self) -> Iterator[tuple[str | None, bool, pf.Array]]:
+        try:
+            return iter(list(super().sources()))
+        except pf.InputError:
+            return self._parsed_in_full()
+
+    def _parsed_in_full(self) -> Iterator[tuple[str | None, bool, pf.Array]]:
         for content in map(parse, self.files[2:]):
             definitions, bins = content["definitions"], content["bins"]
             columns = definitions if definitions.keys() == bins[0].keys() else bins[0]

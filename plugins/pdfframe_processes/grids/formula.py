@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -117,11 +118,12 @@ class Formula:
 
 def terms(rows: list[Row], varies: Array, qcd: Qcd) -> Iterator[Linear | Bilinear]:
     """The weights of these rows. Those marked in `varies` follow the theory's scales."""
+    alphas = cache(lambda q2, ratio: qcd.alphas(ratio * np.sqrt(q2)))
     for number, (row, varied) in enumerate(zip(rows, varies, strict=True)):
         scales = (qcd.theory.mu_r, qcd.theory.mu_f) if varied else ()
         for share in row:
             loops, factor = share.at(LOOPS[qcd.theory.order])
-            for term in share.grid.terms(share.bin, loops, qcd, *scales) if factor else ():
+            for term in share.grid.terms(share.bin, loops, alphas, *scales) if factor else ():
                 if isinstance(term, Linear):
                     yield replace(term, rows=term.rows + number, weights=factor * term.weights)
                 else:

@@ -1,6 +1,6 @@
 """One PineAPPL grid (Carrazza et al., arXiv:2008.12789) as weights on x f, at an order in QCD."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 import pdfframe as pf
 from pdfframe import Array
-from pdfframe.toolkit import Bilinear, Linear, Qcd
+from pdfframe.toolkit import Bilinear, Linear
 
 #: For each hadron, the proton's parton that stands for each of its own.
 _HADRONS = {
@@ -19,6 +19,9 @@ _HADRONS = {
 }
 #: Converted grids spread one fixed scale over a few nodes this close in ln Q².
 _ONE_SCALE = 1e-3
+
+#: α_s at some nodes in Q², with the scale multiplied by a ratio.
+Coupling = Callable[[tuple[float, ...], float], Array]
 
 
 @dataclass(frozen=True)
@@ -105,18 +108,15 @@ class GridFile:
         return found
 
     def terms(
-        self, number: int, loops: int, qcd: Qcd, mu_r: float = 1.0, mu_f: float = 1.0
+        self, number: int, loops: int, alphas: Coupling, mu_r: float = 1.0, mu_f: float = 1.0
     ) -> Iterator[Linear | Bilinear]:
         """The weights of one bin, as row 0."""
         by_nodes: dict[Any, dict[int, Array]] = {}
-        couplings: dict[Any, Array] = {}
         orders = self._orders(loops, logs=(mu_r, mu_f) != (1, 1))
         for order, channel, subgrid in self._subgrids(number, orders):
             nodes = tuple(map(tuple, subgrid.node_values))
-            if nodes[0] not in couplings:
-                couplings[nodes[0]] = qcd.alphas(mu_r * np.sqrt(nodes[0]))
             logs = np.log(mu_r**2) ** order.log_r * np.log(mu_f**2) ** order.log_f
-            factor = logs * couplings[nodes[0]] ** order.alphas / self._widths[number]
+            factor = logs * alphas(nodes[0], mu_r) ** order.alphas / self._widths[number]
             own = by_nodes.setdefault(nodes, {})
             own[channel] = own.get(channel, 0) + (subgrid.to_array(subgrid.shape).T * factor).T
         for nodes, own in by_nodes.items():
