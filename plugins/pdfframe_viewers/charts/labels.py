@@ -22,6 +22,11 @@ _AXES = {
     "F2d/F2p": "F₂ᵈ / F₂ᵖ",
     "sigma_r": "reduced cross section σᵣ",
     "dsigma_dxdq2": "d²σ/dx dQ² (pb/GeV²)",
+    "dsigma_dxdy": "d²σ/dx dy",
+    "sigma_r_charm": "reduced charm cross section",
+    "sigma_r_bottom": "reduced beauty cross section",
+    "jet_rapidity": "jet rapidity",
+    "mass": "mass (GeV)",
     "rms_residual": "r.m.s. residual",
 }
 _PDG = dict(zip((1, 2, 3, 4, 5, 6, 21, 0, 22), "duscbtggγ", strict=True))

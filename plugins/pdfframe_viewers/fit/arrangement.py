@@ -1,6 +1,6 @@
 """How the points of one dataset are laid out: in which panels, and along which axis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import xarray as xr
@@ -24,25 +24,32 @@ class Arrangement:
     axis: Axis
     panel: pf.Array
     titles: list[str]
+    #: Within a panel, the theory is one curve for each of these numbers.
+    series: pf.Array | int = 0
 
 
 def arrange(points: xr.Dataset, panels: str) -> Arrangement:
     """`panels` is "auto", "none", or for points in x and Q² the one of these that is binned."""
     own = toolkit.axis_of(points)
+    series = [name for name in own.series if name in points.variables]
     if own.along in ("x", "q2", "row") and _numeric(points, "x"):
-        return _in_x_and_q2(points, panels)
+        placed = _in_x_and_q2(points, panels)
+        further = [name for name in series if name not in ("x", "q2")]
+        return replace(placed, series=_series(points, further)[0]) if further else placed
     count = points.sizes["point"]
-    if _numeric(points, own.along):
+    if own.along != "row" and _numeric(points, own.along):
         along = points[own.along].values.astype(float)
         axis = Axis.around(own.title, along, log=own.log, pad=0.08)
     else:
-        axis = Axis.around("point", along := np.arange(count))
-    series = [name for name in own.series if name in points.variables]
-    if series and panels != "none":
-        panel, names = _series(points, series)
-        if 1 < len(names) <= MAX_PANELS:
-            return Arrangement(along, axis, panel, names)
-    return Arrangement(along, axis, np.zeros(count, int), [""])
+        along, axis = np.arange(1.0, count + 1), Axis("point", (0.4, count + 0.6))
+        named = "boson" in points and len(set(points["boson"].values) - {""}) == count
+        texts = points["boson"].values if named else along.astype(int)
+        axis.ticks = {at + 1.0: str(texts[at]) for at in range(0, count, -(-count // 12))}
+        return Arrangement(along, axis, np.zeros(count, int), [""], np.arange(count))
+    curve, names = _series(points, series) if series else (np.zeros(count, int), [""])
+    if panels != "none" and 1 < len(names) <= MAX_PANELS:
+        return Arrangement(along, axis, curve, names)
+    return Arrangement(along, axis, np.zeros(count, int), [""], curve)
 
 
 def _in_x_and_q2(points: xr.Dataset, panels: str) -> Arrangement:
@@ -88,7 +95,10 @@ def _series(points: xr.Dataset, labels: list[str]) -> tuple[pf.Array, list[str]]
 
     def words(name: str, row: int) -> str:
         value = points[name].values[row]
-        return str(value) if isinstance(value, str) else f"{axis_label(name)} = {number(value)}"
+        if isinstance(value, str):
+            return value.replace("_", " ")
+        quantity, _, unit = axis_label(name).removesuffix(")").partition(" (")
+        return f"{quantity} = {number(value, 3)} {unit}".strip()
 
     return panel.ravel(), [", ".join(words(name, row) for name in varying) for row in firsts]
 

@@ -15,7 +15,7 @@ from ..charts.chart import GREY, INK, Areas, Axis, Boxes, Chart, Dots, Key, Line
 from ..charts.facets import Facets
 from ..charts.labels import axis_label, readable
 from ..charts.theme import ORANGE, groups_of
-from .arrangement import Arrangement, arrange
+from .arrangement import MAX_PANELS, Arrangement, arrange
 
 #: Values that span more than this factor get a logarithmic axis.
 _WIDE_SPAN = 300
@@ -77,11 +77,11 @@ class DataTheory(ChartViewer):
             values = np.maximum(values, 1e-3 * y_axis.limits[0]) if log else values
             return facets.up(placed.panel, values, clip) if facets else values
 
-        reach = 0.015 if facets else 0.004 * np.ptp(x_axis.limits)
+        reach = 0.015 if facets else np.ptp(x_axis.limits) / max(4 * len(x), 12)
         ends = (x / 1.02, x * 1.02) if x_axis.log and not facets else (x - reach, x + reach)
         drawn = Band(up(theory.central), up(theory.low), up(theory.high))
         layers = [
-            *_theory_layers(placed.panel, x, drawn, ends),
+            *_theory_layers(placed.panel + MAX_PANELS * placed.series, x, drawn, ends),
             *([Dots(x, up(raw, False), GREY, 4, hollow=True)] if moved else []),
             Segments(x, up(value - error), x, up(value + error)),
             Dots(x, up(value, False), INK, 4, alpha=1, points=data.indexes["point"], tips=tips),
@@ -92,7 +92,9 @@ class DataTheory(ChartViewer):
             *([Key("before the shifts", GREY, "ring")] if moved else []),
             Key("theory", ORANGE, "solid"),
         ]
-        notes = [f"{readable(data, 'dataset', [self.dataset])[0]}: {len(x):,} points"]
+        notes = [
+            f"{readable(data, 'dataset', [self.dataset])[0]}: {len(x):,} point{'s' * (len(x) != 1)}"
+        ]
         if has_errors(self.data):
             notes[0] += f". Theory band: {meaning(self.data, level_of(self))}"
             legend.append(Key("theory band", ORANGE, "shade"))
@@ -118,14 +120,14 @@ class DataTheory(ChartViewer):
         if self.ratio:
             return "ratio to theory"
         observables = set(data["observable"].values) if "observable" in data else set()
-        return axis_label(observables.pop()) if len(observables) == 1 else "value"
+        return (axis_label(observables.pop()) if len(observables) == 1 else "") or "value"
 
 
-def _theory_layers(panel: pf.Array, x: pf.Array, theory: Band, ends: Any) -> list[Any]:
-    """A curve in each panel, or a short stroke at each point where a curve would zigzag."""
-    order = np.lexsort((x, panel))
+def _theory_layers(series: pf.Array, x: pf.Array, theory: Band, ends: Any) -> list[Any]:
+    """A curve for each series, or a short stroke at each point where a curve would zigzag."""
+    order = np.lexsort((x, series))
     order = order[np.isfinite(x[order])]
-    runs = np.split(order, np.flatnonzero(np.diff(panel[order])) + 1)
+    runs = np.split(order, np.flatnonzero(np.diff(series[order])) + 1)
     curves = [run for run in runs if len(run) > 1 and _is_smooth(x[run], theory.central[run])]
     alone = np.setdiff1d(order, np.concatenate([[], *curves])).astype(int)
     left, right, level = ends[0][alone], ends[1][alone], theory.central[alone]

@@ -36,12 +36,16 @@ class Chi2(ChartViewer):
     section, title, order = "Fit", "χ² by experiment", 17
     follows = ("dark", "pinned")
 
-    by = param.Selector(objects=["experiment", "dataset"], doc="What each bar stands for.")
+    by = param.Selector(doc="What each bar stands for: an experiment, a dataset or a group.")
+
+    @classmethod
+    def choices(cls, data: xr.Dataset) -> dict[str, list[Any]]:
+        return {"by": ["experiment", "dataset", *["group"] * ("group" in data.coords)]}
 
     def chart(self) -> Chart:
         fits = {name_of(self.data, ""): (self.data, BLUE)}
         notes = [f"χ²/N = {_total(self.data)}"]
-        if pf.kind_of(pinned := self.link.pinned) == "fit":
+        if pf.kind_of(pinned := self.link.pinned) == "fit" and self.by in pinned.coords:
             fits[f"pinned: {name_of(pinned, '')}"] = pinned, GREY
             notes = [*warnings_for(pinned, "Pinned fit"), f"{notes[0]}; pinned: {_total(pinned)}"]
         tables = {called: _chi2_table(fit, self.by) for called, (fit, _) in fits.items()}

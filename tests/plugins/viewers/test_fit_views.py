@@ -3,7 +3,7 @@ import pytest
 
 import pdfframe as pf
 from pdfframe_viewers.charts.chart import Areas, Boxes, Dots, Segments, Texts
-from pdfframe_viewers.fit.arrangement import MAX_PANELS, bins_of
+from pdfframe_viewers.fit.arrangement import MAX_PANELS, arrange, bins_of
 from pdfframe_viewers.fit.summary import with_error
 from viewer_samples import cloud, flat_pdfs, layers, rendered, source_in
 
@@ -105,3 +105,15 @@ def test_a_point_with_two_values_of_x_is_selected_once_and_shown_twice():
     source.selected.indices = [3]
     assert view.link.selection == [data["point"].values[1]]
     assert source.selected.indices == [1, 3]
+
+
+def test_dijets_have_their_own_axes_and_a_place_in_the_kinematic_plane(outside_data):
+    dijets = pf.load("CMS_2JET_7TEV_M12-Y")
+    placed = arrange(dijets, "auto")
+    assert (placed.axis.label, placed.axis.log) == ("Mass (GeV)", True)
+    titles = [f"jet rapidity = {rapidity:g}" for rapidity in dijets["jet_rapidity"].values]
+    assert np.array(placed.titles)[placed.panel].tolist() == titles
+    chart = pf.view(dijets, "kinematics").chart()
+    dots = chart.layers[0]
+    assert chart.y.label == "μ (GeV)" and set(dots.points) == set(dijets["point"].values)
+    assert ((dots.x > 0) & (dots.x <= 1) & (dots.y > 100)).all()
