@@ -85,8 +85,8 @@ class BandViewer(ChartViewer):
         sources = [(name_of(self.data, "PDFs"), self.data), *pinned, *self._others()]
         grids = [pf.pdfs(source) for _, source in sources]
         low, high = sorted(self.x_range or (self.x_min, x_max))
-        if any("/" in symbol for symbol in self.symbols()):
-            high = min(high, pf.X_MAX)  # beyond it a ratio shows only the error of interpolation
+        if any("/" in symbol or "F" in symbol for symbol in self.symbols()):
+            high = min(high, pf.X_MAX)  # where ratios and structure functions end
         low = max(low, *(grid["x"].values[0] for grid in grids))
         high = min(high, *(grid["x"].values[-1] for grid in grids))
         if low >= high:

@@ -74,10 +74,11 @@ def test_bad_options_are_refused_when_the_view_is_made():
     assert "ubarr" not in pf.registry().get("viewer", "pdfs").param.flavours.objects
 
 
-def test_a_ratio_ends_where_evaluate_does(world_fit):
-    ((x, ratio),) = layers(pf.view(world_fit, "pdfs", flavours="d/u").chart(), Lines)[0].paths
+@pytest.mark.parametrize("name", ["d/u", "F2p"])
+def test_a_curve_ends_where_evaluate_does(world_fit, name):
+    ((x, ratio),) = layers(pf.view(world_fit, "pdfs", flavours=name).chart(), Lines)[0].paths
     assert x[-1] == pytest.approx(pf.X_MAX)
-    np.testing.assert_allclose(ratio, pf.evaluate(world_fit, "d/u", x, 2.0)[0])
+    np.testing.assert_allclose(ratio, pf.evaluate(world_fit, name, x, 2.0)[0])
 
 
 def test_the_range_that_the_priors_set_is_shaded(world_fit):
