@@ -10,7 +10,7 @@ import pytest
 def browser():
     """A headless browser of this machine, driven by Playwright."""
     firefox = os.environ.get("PDFFRAME_BROWSER") == "firefox"
-    names = ("firefox-esr", "firefox") if firefox else ("chromium", "google-chrome")
+    names = ("firefox", "firefox-esr") if firefox else ("chromium", "google-chrome")
     executable = next(filter(None, map(shutil.which, names)), None)
     if executable is None:
         pytest.skip(f"needs {names[0]} on the PATH")
