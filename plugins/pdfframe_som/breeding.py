@@ -1,20 +1,22 @@
-"""Making candidates: draws from the envelope, and mutations that learn from the parents."""
-
-from dataclasses import dataclass
+"""Making candidates at random: the envelope around the start, and the paper's mutations."""
 
 import numpy as np
 
 import pdfframe as pf
 from pdfframe import Array
 
-# Hansen's rates are safe for thousands of generations; within 200, faster learning gets further.
-_HASTE, _FASTEST = 4.0, 0.5
+_OUTPOST = 0.6  # how far an outpost lies from the start, in units of `sizes`
 
 
 def vary(problem: pf.Problem, parents: Array, variation: float, rng: np.random.Generator) -> Array:
     """Each parameter times a normal number around 1 (SOMPDF eq. 10). A zero moves by its scale."""
-    sizes = _held(problem, np.where(parents == 0, problem.scales, abs(parents)))
-    return parents + variation * sizes * rng.standard_normal(parents.shape)
+    own = _held(problem, np.where(parents == 0, problem.scales, abs(parents)))
+    return parents + variation * own * rng.standard_normal(parents.shape)
+
+
+def sizes(problem: pf.Problem, at: Array) -> Array:
+    """A large change in each parameter, for candidates near `at`."""
+    return _held(problem, np.maximum(abs(at), problem.scales))
 
 
 def _held(problem: pf.Problem, sizes: Array) -> Array:
@@ -37,61 +39,22 @@ def draw(problem: pf.Problem, count: int, variation: float, rng: np.random.Gener
     return candidates
 
 
+def outposts(problem: pf.Problem, count: int, rng: np.random.Generator) -> Array:
+    """Copies of the start, each with one parameter far up or far down."""
+    moves = _OUTPOST * np.diag(sizes(problem, problem.start))
+    return problem.start + rng.permutation(np.vstack([moves, -moves]))[:count]
+
+
+def allowed(problem: pf.Problem, candidates: Array) -> Array:
+    """With α_s folded back at the ends of its range, so that a minimum on an end can be reached."""
+    if not (span := alphas_span(problem)):
+        return candidates
+    (low, high), column, folded = span, problem.names.index("alphas"), candidates.copy()
+    from_top = abs((candidates[:, column] - low) % (2 * (high - low)) - (high - low))
+    folded[:, column] = np.clip(high - from_top, low, high)
+    return folded
+
+
 def alphas_span(problem: pf.Problem) -> tuple[float, float] | None:
     """The range of α_s, if that is varied."""
     return getattr(problem.model, "alphas_range", None) if "alphas" in problem.names else None
-
-
-@dataclass(frozen=True)
-class Mutations:
-    """Children are `centre + step × z @ axes` for normal z.
-
-    This is covariance matrix adaptation (Hansen, arXiv:1604.00772), with negative weights for the
-    worst children, and an exponential update that keeps the covariance positive.
-    """
-
-    centre: Array
-    axes: Array
-    step: Array
-    #: A fading sum of the centre's moves, in units of z. A long one asks for longer steps.
-    path: Array
-
-    @classmethod
-    def around(cls, problem: pf.Problem, parents: Array, variation: float) -> "Mutations":
-        """The first ones, from parents in order of merit."""
-        sizes = _held(problem, np.maximum(abs(problem.start), problem.scales))
-        centre = _weights(len(parents)) @ parents
-        return cls(centre, np.diag(sizes), np.array(variation), np.zeros(len(sizes)))
-
-    def children(self, count: int, rng: np.random.Generator) -> Array:
-        """The centre itself, which is the parents' crossing, and then its mutations."""
-        z = rng.standard_normal((count, len(self.centre)))
-        z[0] = 0
-        return self.centre + self.step * z @ self.axes
-
-    def learn(self, parents: Array, worst: Array) -> "Mutations":
-        """Move towards the parents, best first, and away from the worst children, worst first."""
-        size = len(self.centre)
-        z = np.linalg.solve(self.axes.T, (np.vstack([parents, worst]) - self.centre).T).T
-        z /= self.step
-        # A newcomer lies far outside these mutations; it may turn them but not burst them.
-        z /= np.maximum(np.linalg.norm(z, axis=1, keepdims=True) / (size**0.5 + 3), 1)
-        good, bad = z[: len(parents)], z[len(parents) :]
-        weights = _weights(len(good))
-        effective, move = 1 / (weights @ weights), weights @ good
-        fading = (effective + 2) / (size + effective + 5)
-        path = (1 - fading) * self.path + np.sqrt(fading * (2 - fading) * effective) * move
-        rate = min(_HASTE * 2 * effective / ((size + 2) ** 2 + effective), _FASTEST)
-        shunned = (bad.T * _weights(len(bad))) @ bad if len(bad) else np.eye(size)
-        growth, directions = np.linalg.eigh(rate * ((good.T * weights) @ good - shunned))
-        stretch = (directions * np.exp(growth / 2)) @ directions.T
-        excess = np.linalg.norm(path) / np.sqrt(size - 0.5 + 1 / (7 * size)) - 1
-        step = self.step * np.exp(min(fading / (1 + fading) * excess, 1))
-        return Mutations(
-            self.centre + self.step * move @ self.axes, stretch @ self.axes, np.array(step), path
-        )
-
-
-def _weights(count: int) -> Array:
-    weights = np.log(count + 0.5) - np.log(np.arange(1, count + 1))
-    return weights / weights.sum()

@@ -9,10 +9,10 @@ import numpy as np
 
 import pdfframe as pf
 
-from .breeding import Mutations
+from .families import Families
 from .generation import State
 
-_ARRAYS = ("best", "anchor", "history", "parents", "codes")
+_ARRAYS = ("best", "anchor", "history", "records", "living", "parents", "codes")
 
 
 class Checkpoint:
@@ -47,7 +47,7 @@ class Checkpoint:
     def write(self, state: State) -> None:
         """A kill at any moment leaves either the last state or this one."""
         arrays = {name: getattr(state, name) for name in _ARRAYS}
-        arrays |= vars(state.mutations) if state.mutations else {}
+        arrays |= vars(state.families) if state.families else {}
         arrays |= {name: np.array([each[name] for each in state.maps]) for name in state.maps[0]}
         try:
             with pf.atomic(self._path, overwrite=True) as scratch, scratch.open("wb") as file:
@@ -62,6 +62,6 @@ class Checkpoint:
 def _state(stored: dict[str, Any]) -> State:
     names = [name for name in stored if name.startswith("map_")]
     maps = tuple({n: stored[n][i] for n in names} for i in range(len(stored["map_iteration"])))
-    learnt = [stored[name] for name in Mutations.__annotations__ if "axes" in stored]
-    mutations = Mutations(*learnt) if learnt else None
-    return State(**{name: stored[name] for name in _ARRAYS}, mutations=mutations, maps=maps)
+    learnt = [stored[name] for name in Families.__annotations__ if "axes" in stored]
+    families = Families(*learnt) if learnt else None
+    return State(**{name: stored[name] for name in _ARRAYS}, families=families, maps=maps)

@@ -1,4 +1,4 @@
-"""When a run stops, and whether it has found the minimum."""
+"""Whether a run has found the minimum."""
 
 from copy import copy
 from dataclasses import replace
@@ -15,19 +15,6 @@ from .settings import SomSettings
 
 _NEGLIGIBLE = 0.1  # a distance from the minimum, in χ², that no error band would show
 _STEEP = 0.01  # a relative change of χ² within the window
-
-
-def is_flat(state: State, settings: SomSettings) -> bool:
-    """Whether the best χ² of the window, and that of the last map, agree within the flat slope.
-
-    The map counts because a good start may stay unbeaten while the population still closes in.
-    """
-    if len(state.history) <= settings.flat_window:
-        return False
-    recent = np.r_[
-        state.history[-settings.flat_window - 1 :], np.nanmin(state.maps[-1]["map_chi2"])
-    ]
-    return bool(np.ptp(recent) < settings.flat_slope * max(recent.min(), 1))
 
 
 def status(state: State, gap: float, settings: SomSettings) -> str:

@@ -3,21 +3,25 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import param
 import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import Tolerance
 
 from . import checks
 from .breeding import alphas_span
 from .checkpoint import Checkpoint
-from .generation import State, advance
+from .generation import State, advance, rival_limit
 from .maps import map_variables
 from .settings import SomSettings
+from .survey import survey
 
 _ROUND = 10  # iterations between updates of the t0 covariance, over-fit checks and checkpoints
-_DESCENT = 100  # the most steps of the descent that measures the distance to the minimum
+_DESCENT = 100  # the most steps from the best of a family to the bottom of its valley
+_SAME = 1.0  # two minima whose residuals differ by less than this, in χ², are one
 _ERROR_OPTIONS = ("tolerance", "delta_chi2", "confidence_level")
 
 _hessian = partial(pf.create, "fitter", "hessian")
@@ -26,11 +30,11 @@ _hessian = partial(pf.create, "fitter", "hessian")
 class SomGa(SomSettings):
     """A genetic algorithm whose parents are the best PDFs in each cell of a self-organising map.
 
-    The central member is the algorithm's own result. The error sets are Hessian ones around it.
+    Breeding uses no gradient. Once it has converged, gradients take the last small step to the
+    minimum, give the error sets, and spread the last map over the acceptable PDFs.
     """
 
     key = "som-ga"
-    shape = "envelope"
     slow = True
 
     tolerance = param.Selector(
@@ -54,53 +58,63 @@ class SomGa(SomSettings):
     )
 
     def minimise(self, problem: pf.Problem) -> pf.Solution:
-        """A run and then a gradient descent: scans and replicas need χ² to much better than 1."""
-        found = self._run(problem, recentre=False)[1]
-        return _hessian().minimise(problem.starting_from(found.parameters))
+        """One family and then a descent, since scans and replicas want the nearest minimum."""
+        state = self._breed(problem, self._settings(families=1), recentre=False)
+        return _hessian().minimise(problem.starting_from(state.best))
 
     def settle(self, problem: pf.Problem, rounds: int = 20) -> tuple[pf.Problem, pf.Solution]:
         """As `minimise`, with the t0 covariance following the best candidate."""
-        problem, found = self._run(problem, recentre=True)
-        return _hessian().settle(problem.starting_from(found.parameters), rounds)
+        state = self._breed(problem, self._settings(families=1), recentre=True)
+        return _hessian().settle(problem.starting_from(state.best), rounds)
 
     def solve(self, problem: pf.Problem) -> pf.Solution:
-        hessian = _hessian(**{name: getattr(self, name) for name in _ERROR_OPTIONS})
-        problem, found = self._run(problem, recentre=True)
-        return _with_errors(problem, found, hessian) if found.status == pf.CONVERGED else found
+        usual = Tolerance.default(problem.model, self.confidence_level)
+        rule = Tolerance.chosen(self.tolerance, self.delta_chi2, usual)
+        state = self._breed(problem, self._settings(), recentre=True)
+        problem = problem.recentred(state.best)
+        descent = _descend(problem, state.best)
+        gap = descent.history[0] - descent.history[-1]
+        status = self._overfit(problem, state) or checks.status(state, gap, self)
+        found, maps = pf.Solution(state.best, status), state.maps
+        if status == pf.CONVERGED:
+            minima = _minima(problem, descent.parameters, state.parents[: len(state.living)])
+            hessian = _hessian(**{name: getattr(self, name) for name in _ERROR_OPTIONS})
+            found = _with_errors(problem.starting_from(minima[0]), hessian)
+            gap = descent.history[0] - problem.chi2(found.parameters[None])[0]
+            problem, minima[0] = problem.recentred(found.parameters), found.parameters
+            last = survey(problem, minima, rule.delta_chi2 or rule.first_distance**2, self)
+            maps = (*maps[:-1], maps[-1] | last)
+        extras = map_variables(problem, maps).assign(chi2_gap=gap)
+        return replace(found, history=state.history, extras=xr.merge([found.extras, extras]))
 
-    def _run(self, posed: pf.Problem, recentre: bool) -> tuple[pf.Problem, pf.Solution]:
+    def _settings(self, **changes: int) -> SomSettings:
+        return SomSettings(**{n: getattr(self, n) for n in SomSettings.declared()} | changes)
+
+    def _breed(self, posed: pf.Problem, settings: SomSettings, recentre: bool) -> State:
         def anchored(at: Array) -> pf.Problem:
             return posed.recentred(at) if recentre else posed
 
         state, store = State(posed.start, posed.start), None
         if self.checkpoint is not None:
-            settings = {name: getattr(self, name) for name in SomSettings.declared()}
-            store = Checkpoint(self.checkpoint, posed, settings | {"recentre": recentre})
+            store = Checkpoint(self.checkpoint, posed, settings.options() | {"recentre": recentre})
             state = store.read() or state
         problem = anchored(state.anchor)
         with pf.one_thread(), pf.progress("Breeding on the map", self.iterations) as report:
             while not self._is_over(problem, state):
-                state = advance(problem, state, self)
+                state = advance(problem, state, settings)
                 done = len(state.history)
                 if done % _ROUND == 1:
                     state, problem = replace(state, anchor=state.best), anchored(state.best)
                     if store:
                         store.write(state)
                 report(done, partial(self._preview, posed, state))
-            if store:
-                store.write(state)
-            problem = anchored(state.best)
-            descent = (
-                _hessian(iterations=_DESCENT).minimise(problem.starting_from(state.best)).history
-            )
-            gap = descent[0] - descent[-1]
-            status = self._overfit(problem, state) or checks.status(state, gap, self)
-        extras = map_variables(state.maps).assign(chi2_gap=gap)
-        return problem, pf.Solution(state.best, status, state.history, extras=extras)
+        if store:
+            store.write(state)
+        return state
 
     def _is_over(self, problem: pf.Problem, state: State) -> bool:
         done = len(state.history)
-        if done >= self.iterations or checks.is_flat(state, self):
+        if done >= self.iterations or not state.living.any():
             return True
         return done > 1 and done % _ROUND == 1 and bool(self._overfit(problem, state))
 
@@ -112,36 +126,44 @@ class SomGa(SomSettings):
         return words if rise > self.overfit else ""
 
     def _preview(self, problem: pf.Problem, state: State) -> xr.Dataset:
-        maps = map_variables(state.maps)
+        maps = map_variables(problem, state.maps)
         so_far = pf.Solution(state.best, "still running", state.history, extras=maps)
         return pf.fit_result(problem, so_far).assign_attrs(fitter=self.key)
 
 
-def _with_errors(problem: pf.Problem, found: pf.Solution, hessian: pf.Fitter) -> pf.Solution:
-    """Error sets from the Hessian of data that lie exactly on the result's own predictions.
+def _descend(problem: pf.Problem, start: Array) -> pf.Solution:
+    return _hessian(iterations=_DESCENT).minimise(problem.starting_from(start))
 
-    The result is the minimum for such data, so the sets are centred on it; and their errors are
-    the measured ones, so the sets propagate those.
-    """
-    best, model = found.parameters, problem.model
-    every = problem.complete(best[None])[0]
-    exact = replace(
-        problem.starting_from(best),
-        values=problem.predict(best[None])[0],
-        centres=every[[model.names.index(name) for name in model.priors]],
-    )
-    errors, held = hessian.solve(exact), ""
-    if errors.members is None and alphas_span(problem):
-        # The sets would leave the range in which α_s may lie.
-        narrower = exact.fixing("alphas")
-        errors, held = hessian.solve(narrower), " at fixed α_s"
-        if errors.members is not None:
-            errors = replace(errors, members=narrower.complete(errors.members)[:, problem.varied])
-    centre = f"the GA's result, {float(found.extras['chi2_gap']):.1f} above the least χ²"
-    return replace(
-        errors,
-        parameters=best,
-        history=found.history,
-        tolerance=f"{errors.rule and errors.rule.attrs()['tolerance']}; Hessian errors{held} around {centre}",
-        extras=xr.merge([found.extras, errors.extras]),
-    )
+
+def _minima(problem: pf.Problem, first: Array, ends: Array) -> Array:
+    """The lowest minimum that the families lead to, and then its distinct rivals."""
+    found, known = [first], problem.residuals(first[None])
+
+    def is_new(at: Array) -> bool:
+        return pf.sum_of_squares(problem.residuals(at[None]) - known).min() > _SAME
+
+    chi2, limit = problem.chi2(ends), rival_limit(float(pf.sum_of_squares(known[0])))
+    for number in np.argsort(chi2)[1:]:
+        if chi2[number] < limit and is_new(ends[number]):
+            bottom = pf.unless_on_edge(problem, _descend(problem, ends[number]))
+            if bottom.status == pf.CONVERGED and is_new(bottom.parameters):
+                found.append(bottom.parameters)
+                known = problem.residuals(np.array(found))
+    return np.array(found)[np.argsort(pf.sum_of_squares(known))]
+
+
+def _with_errors(problem: pf.Problem, hessian: pf.Fitter) -> pf.Solution:
+    """The Hessian method's own minimum and error sets, from a start that is all but there."""
+    found = hessian.solve(problem)
+    if found.status == pf.CONVERGED or not alphas_span(problem):
+        return found
+    # α_s, or an error set, lies at an end of its range.
+    narrower = problem.starting_from(found.parameters).fixing("alphas")
+    held = hessian.solve(narrower)
+    if held.members is None or held.rule is None:
+        return found
+    best, *members = narrower.complete(np.vstack([held.parameters, held.members]))[
+        :, problem.varied
+    ]
+    words = f"{held.rule.attrs()['tolerance']}, at fixed α_s"
+    return replace(held, parameters=best, members=np.array(members), tolerance=words)

@@ -11,33 +11,33 @@ from .settings import SomSettings
 
 #: Where the map looks at the PDFs, and where they are recorded.
 MAP_X = np.r_[np.geomspace(1e-4, 0.1, 19)[:-1], np.geomspace(0.1, 0.9, 16)]
-_SEEN_BY_MAP = MAP_X[:-2:3]
+_SEEN_BY_MAP = slice(None, -2, 3)
 _CELLS = ("map_iteration", "map_row", "map_column")
 _WITHIN_CELLS = {"map_parameters": ("parameter",), "map_xf": ("map_flavour", "map_x")}
 
 
-def _xf(problem: pf.Problem, candidates: Array, x: Array) -> Array | None:
+def looks(problem: pf.Problem, candidates: Array) -> Array:
+    """x f at Q0 (candidate, flavour, `MAP_X`), or for a model function the parameters."""
     if not isinstance(problem.model, pf.PdfModel):
-        return None
+        return candidates
     shape = problem.model.shape
-    return shape.xf(problem.complete(candidates)[:, : len(shape.free())], x)
+    return shape.xf(problem.complete(candidates)[:, : len(shape.free())], MAP_X)
 
 
-def features(problem: pf.Problem, candidates: Array) -> Array:
-    """The PDFs at Q0 (§II.3), or a model function's parameters, in units of their spread.
-
-    In these units a map can go on from the last one while the population moves and shrinks.
-    """
-    xf = _xf(problem, candidates, _SEEN_BY_MAP)
-    values = candidates if xf is None else xf.reshape(len(xf), -1)
-    spread = values.std(axis=0)
-    return (values - values.mean(axis=0)) / np.where(spread > 0, spread, 1)
+def features(seen: Array) -> Array:
+    """The vectors that the map sorts (§II.3), from what `looks` gives."""
+    return seen if seen.ndim == 2 else seen[..., _SEEN_BY_MAP].reshape(len(seen), -1)
 
 
 def organise(
     vectors: Array, codes: Array | None, settings: SomSettings, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    """The codes of a map trained on from the last one, and the cell of each vector."""
+    """The codes of a map trained on from the last one, and the cell of each vector.
+
+    Vectors count in units of their spread, so a map can follow a population that moves and shrinks.
+    """
+    spread = vectors.std(axis=0)
+    vectors = (vectors - vectors.mean(axis=0)) / np.where(spread > 0, spread, 1)
     codes = kohonen.train(
         vectors,
         (settings.size, settings.size),
@@ -60,26 +60,34 @@ def places_in_cells(cells: Array) -> Array:
 
 
 def snapshot(
-    problem: pf.Problem, ranked: Array, chi2: Array, cells: Array, codes: Array, metric: str
+    problem: pf.Problem,
+    candidates: Array,
+    seen: Array,
+    chi2: Array,
+    cells: Array,
+    codes: Array,
+    metric: str,
 ) -> dict[str, Array]:
     """The best candidate of each cell, NaN in an empty one, with the hits and the U-matrix."""
     grid, count = codes.shape[:2], codes[..., 0].size
-    taken, first = np.unique(cells, return_index=True)
-    best, least = np.full((count, ranked.shape[1]), np.nan), np.full(count, np.nan)
-    best[taken], least[taken] = ranked[first], chi2[first]
-    every = np.where(np.isnan(least[:, None]), np.nan, problem.complete(best))
+    order = np.argsort(chi2, kind="stable")
+    taken, first = np.unique(cells[order], return_index=True)
+
+    def by_cell(values: Array) -> Array:
+        placed = np.full((count, *values.shape[1:]), np.nan, values.dtype)
+        placed[taken] = values[order[first]]
+        return placed.reshape(*grid, *values.shape[1:])
+
     made = {
-        "map_parameters": every.reshape(*grid, -1),
-        "map_chi2": least.reshape(grid),
+        "map_parameters": by_cell(problem.complete(candidates)),
+        "map_chi2": by_cell(chi2),
         "map_hits": np.bincount(cells, minlength=count).reshape(grid),
         "map_u_matrix": kohonen.u_matrix(codes, metric),
     }
-    if (xf := _xf(problem, best, MAP_X)) is not None:
-        made["map_xf"] = xf.astype(np.float32).reshape(*grid, *xf.shape[1:])
-    return made
+    return made | ({"map_xf": by_cell(seen.astype(np.float32))} if seen.ndim == 3 else {})
 
 
-def map_variables(maps: tuple[dict[str, Array], ...]) -> xr.Dataset:
+def map_variables(problem: pf.Problem, maps: tuple[dict[str, Array], ...]) -> xr.Dataset:
     """What a fit holds of the recorded maps."""
     stacked = {name: np.array([each[name] for each in maps]) for name in maps[0]}
     cells = np.arange(stacked["map_chi2"].shape[1])
@@ -92,9 +100,9 @@ def map_variables(maps: tuple[dict[str, Array], ...]) -> xr.Dataset:
     )
     for name, values in stacked.items():
         made[name] = (*_CELLS, *_WITHIN_CELLS.get(name, ())), values
-    if "map_xf" not in made:
+    if not isinstance(problem.model, pf.PdfModel):
         return made
     note = "Standard deviation of x f at Q0 over the last map. It is not an uncertainty."
     spread = np.nanstd(maps[-1]["map_xf"], axis=(0, 1))
     made["ensemble_spread"] = _WITHIN_CELLS["map_xf"], spread, {"note": note}
-    return made.assign_coords(map_flavour=list(pf.COMPONENTS), map_x=MAP_X)
+    return made.assign_coords(map_flavour=list(problem.model.shape.flavours), map_x=MAP_X)

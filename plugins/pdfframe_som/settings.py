@@ -20,8 +20,14 @@ class SomSettings(pf.Fitter):
     seed = param.Integer(0, bounds=(0, None), doc="Seed of the random choices.")
     mutation = param.Selector(
         objects=["learnt", "paper"],
-        doc="Children are drawn from a covariance learnt from the parents, or, as in the paper, "
-        "are one parent with each parameter varied by `variation`, which stalls.",
+        doc="A family crosses its parents and learns how to mutate them. Or, as in the paper, a "
+        "child is one parent with each parameter varied by `variation`, which stalls.",
+    )
+    families = param.Integer(
+        None,
+        bounds=(1, 400),
+        doc="Lines that breed apart, each in search of a minimum. There are at most two for each "
+        "parameter, and one more. By default as many as there are cells, but just one with priors.",
     )
     variation = param.Number(
         0.1,
@@ -32,7 +38,11 @@ class SomSettings(pf.Fitter):
     )
     per_cell = param.Integer(2, bounds=(1, 100), doc="Parents that a cell keeps (n_cell).")
     generated = param.Integer(
-        8, bounds=(2, 1000), label="Children per cell", doc="Children for each cell (n_gen)."
+        None,
+        bounds=(2, 1000),
+        label="Children per cell",
+        doc="Children for each cell (n_gen). By default the paper's rule has 4, and a family has "
+        "ten more children than there are parameters.",
     )
     new = param.Integer(
         10, bounds=(0, 1000), label="Newcomers", doc="Fresh draws from the envelope (n_NEW)."
@@ -55,12 +65,12 @@ class SomSettings(pf.Fitter):
         None, bounds=(0.3, 100), doc="The map's first radius in cells. By default, a third of it."
     )
     flat_slope = param.Number(
-        2e-3,
+        5e-4,
         bounds=(0, 1),
-        step=1e-3,
+        step=1e-4,
         doc="Stop once χ² changes by less than this fraction within `flat_window` (s_flat).",
     )
-    flat_window = param.Integer(40, bounds=(2, 10_000), doc="Iterations that the slope spans.")
+    flat_window = param.Integer(15, bounds=(2, 10_000), doc="Iterations that the slope spans.")
     overfit = param.Number(
         0.05,
         bounds=(0, None),
@@ -70,14 +80,30 @@ class SomSettings(pf.Fitter):
         doc="Stop if χ² rises by this fraction when the PDFs keep only every other x node.",
     )
 
-    def brood(self) -> tuple[int, int]:
-        """The children of a generation, and the parents that one cell may keep."""
-        cells = self.size**2
-        matchings = self.matchings or (cells if cells > 1 else 36)
-        children = self.generated * matchings
-        if children > _MOST_CANDIDATES:
+    def room(self) -> int:
+        """The parents that one cell may keep."""
+        return -(-self.per_cell * self._matchings() // self.size**2)
+
+    def founders(self, problem: pf.Problem) -> int:
+        """The number of families."""
+        if self.mutation == "paper":
+            return 1
+        wanted = self.families or (1 if problem.model.priors else self.size**2)
+        return min(wanted, 2 * len(problem.start) + 1)
+
+    def brood(self, problem: pf.Problem) -> int:
+        """The children of one family in a generation: an even number, as they come in pairs."""
+        families = self.founders(problem)
+        if self.generated or self.matchings or self.mutation == "paper":
+            children = max((self.generated or 4) * self._matchings() // families, 8)
+        else:
+            children = len(problem.start) + 10
+        if children * families > _MOST_CANDIDATES:
             raise pf.InputError(
-                f"{children:,} children in a generation are more than the limit of "
-                f"{_MOST_CANDIDATES:,}. Lower size, matchings or generated."
+                f"{children * families:,} children in a generation are more than the limit of "
+                f"{_MOST_CANDIDATES:,}. Lower size, families, matchings or generated."
             )
-        return children, -(-self.per_cell * matchings // cells)
+        return children + children % 2
+
+    def _matchings(self) -> int:
+        return self.matchings or (self.size**2 if self.size > 1 else 36)

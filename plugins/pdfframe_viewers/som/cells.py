@@ -8,7 +8,7 @@ import pdfframe as pf
 from ..charts.chart import GREY, Axis, Chart, Key, Lines
 from ..charts.labels import flavour_label, number, shortened
 from ..charts.theme import BLUE
-from .run import at_input_scale
+from .run import at_input_scale, flavours_of
 
 _GLUON_DIVISOR = 10
 
@@ -17,8 +17,7 @@ def feature_names(data: xr.Dataset) -> list[str]:
     """All that cells can be coloured by."""
     if "code" in data:
         return ["u-matrix", "hits", *_variables(data["code"])]
-    flavours = pf.COMPONENTS if "map_xf" in data else ()
-    return ["chi2", "u-matrix", "hits", *flavours, *_variables(data["map_parameters"])]
+    return ["chi2", "u-matrix", "hits", *flavours_of(data), *_variables(data["map_parameters"])]
 
 
 def _variables(vectors: xr.DataArray) -> list[str]:
@@ -38,7 +37,7 @@ def feature(cells: xr.Dataset, name: str, x: float) -> tuple[str, pf.Array]:
         return "candidates" if prefix else "points", cells[f"{prefix}hits"].values.astype(float)
     if name == "chi2" and prefix:
         return "χ², priors included", cells["map_chi2"].values
-    if name in pf.COMPONENTS and "map_xf" in cells:
+    if name in flavours_of(cells):
         xf = cells["map_xf"].sel(map_flavour=name).sel(map_x=x, method="nearest")
         return f"x {flavour_label(name)} at x = {float(xf['map_x']):.2g}", xf.values.astype(float)
     vectors = _vectors(cells)
@@ -53,13 +52,15 @@ def content(data: xr.Dataset, cells: xr.Dataset, row: int, column: int, link: pf
         note += f"{hits:,} points"
     else:
         chi2 = cells["map_chi2"].values[row, column]
-        note += f"χ² = {chi2:,.1f}, the best of {hits}" if hits else "empty"
+        note += f"χ² = {chi2:,.1f}" + f", the best of {hits}" * (hits > 1) if hits else "empty"
     if "map_xf" not in cells:
         return _vector_chart(_vectors(cells), row, column, note)
-    x, labels = cells["map_x"].values, [flavour_label(name) for name in pf.COMPONENTS]
-    xf = cells["map_xf"].values / np.r_[_GLUON_DIVISOR, np.ones(len(labels) - 1)][:, None]
+    x, flavours = cells["map_x"].values, flavours_of(cells)
+    labels, gluon = [flavour_label(name) for name in flavours], flavours.index("g")
+    xf = cells["map_xf"].values.copy()
+    xf[:, :, gluon] /= _GLUON_DIVISOR
     colours = list(link.colours_for("flavour", labels).values())
-    labels[0] += f" / {number(_GLUON_DIVISOR)}"
+    labels[gluon] += f" / {number(_GLUON_DIVISOR)}"
     return Chart(
         Axis("x", (float(x[0]), 1.0), log=True),
         Axis.around("x f(x, Q₀)", 0, np.nanquantile(xf, [0.1, 0.9], axis=(0, 1)), xf[row, column]),

@@ -23,6 +23,11 @@ def map_at(fit: xr.Dataset, iteration: int | None) -> xr.Dataset:
     return fit[names].isel(map_iteration=max(place, 0))
 
 
+def flavours_of(fit: xr.Dataset) -> list[str]:
+    """Those that the maps hold: the shape's own, or none for a model function."""
+    return fit["map_flavour"].values.tolist() if "map_xf" in fit else []
+
+
 def at_input_scale(fit: xr.Dataset) -> str:
     return f"Q₀² = {number(fit.attrs['q0'] ** 2)} GeV²"
 

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import xarray as xr
+from scipy.spatial.distance import pdist
 
 import pdfframe as pf
+from pdfframe.toolkit import Tolerance
 from pdfframe_som import checks
 from pdfframe_som.generation import State, advance
 
@@ -34,33 +36,92 @@ def som_fit(world):
     return pf.fit(world, "som-ga", size=6, iterations=200, seed=1)
 
 
-def test_default_fit_is_within_two_percent_of_the_hessian_fit(som_fit, world_fit):
-    assert (som_fit.attrs["status"], som_fit.attrs["shape"]) == (pf.CONVERGED, "envelope")
-    assert som_fit["history"][0] > 1.1 * world_fit["chi2"]
-    assert som_fit["chi2"] < 1.02 * world_fit["chi2"]
-    assert abs(som_fit["history"][-1] - som_fit["chi2"] - som_fit["penalty"]) < 3
+@pytest.fixture(scope="module")
+def last_map(som_fit):
+    return som_fit.isel(map_iteration=-1)
 
 
-def test_pdfs_are_sensible_up_to_large_x(som_fit, world_fit):
-    x = np.array([1e-3, 0.01, 0.1, 0.3, 0.5, 0.7])
+def test_breeding_alone_comes_within_one_of_the_least_chi2(som_fit, world_fit):
+    least = world_fit["chi2"] + world_fit["penalty"]
+    assert som_fit.attrs["status"] == pf.CONVERGED
+    assert som_fit["history"][0] > 1.1 * least
+    assert abs(som_fit["history"][-1] - least) < 3  # the t0 covariance is a few iterations old
+    assert 0 < som_fit["chi2_gap"] < 1
+
+
+def test_breeding_uses_no_derivative(world, monkeypatch):
+    problem = pf.problem(world)
+    monkeypatch.delattr(pf.Problem, "jacobian")
+    state, settings = State(problem.start, problem.start), pf.create("fitter", "som-ga")
+    for _ in range(15):
+        state = advance(problem, state, settings)
+    assert state.history[-1] < 0.8 * state.history[0]
+
+
+def test_errors_and_tolerance_are_those_of_the_hessian_fit(som_fit, world_fit):
     ours, theirs = (
-        pf.uncertainty(pf.evaluate(f, ["u", "d", "g"], x, 10.0), f) for f in (som_fit, world_fit)
+        pf.uncertainty(pf.evaluate(f, ["u", "d", "g"], [1e-3, 0.01, 0.1, 0.3], 10.0), f)
+        for f in (som_fit, world_fit)
     )
-    apart = abs(ours["central"] - theirs["central"])
-    assert (apart < 2 * np.hypot(ours["symmetric"], theirs["symmetric"])).all()
-    assert (apart / theirs["central"])[:, :3].max() < 0.1
-    assert (pf.evaluate(som_fit, ["g", "uv", "dv"], [0.5, 0.7, 0.85], 2.0)[0] > 0).all()
+    assert np.allclose(ours["symmetric"], theirs["symmetric"], rtol=0.03)
+    assert (abs(ours["central"] - theirs["central"]) < 0.1 * theirs["symmetric"]).all()
+    assert Tolerance.of(som_fit) == Tolerance.of(world_fit) == Tolerance(9.0)
 
 
-def test_errors_are_like_the_hessian_fits_and_not_the_spread(som_fit, world_fit):
-    ours, theirs = (
-        pf.uncertainty(f["member_prediction"], f)["symmetric"] for f in (som_fit, world_fit)
-    )
-    assert 0.7 < np.median(ours / theirs) < 1.6
-    at_q0 = pf.evaluate(som_fit, "ubar", som_fit["map_x"].values[:20], som_fit.attrs["q0"])
-    spread = som_fit["ensemble_spread"].sel(map_flavour="ubar").values[:20]
-    assert (pf.uncertainty(at_q0, som_fit)["symmetric"] > 3 * spread).all()
-    assert "Hessian errors around the GA's result" in som_fit.attrs["tolerance"]
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "flexible",
+    ],
+)
+def test_error_of_u_valence_is_that_of_its_scan(som_fit, world, shape):
+    fit = som_fit if shape == "flexible" else pf.fit(world, "som-ga", shape=shape)
+    scan = pf.analyse(fit, "lagrange", observable="uv", x=0.02, q=2.0)
+    error = pf.uncertainty(pf.evaluate(fit, "uv", 0.02, 2.0), fit)["symmetric"]
+    assert error.item() == pytest.approx(float(scan["plus"] + scan["minus"]) / 2, rel=0.1)
+
+
+def test_last_map_holds_acceptable_pdfs_that_differ(som_fit, last_map):
+    chi2 = pf.problem(som_fit).chi2(last_map["map_parameters"].values.reshape(36, -1))
+    assert np.allclose(chi2, last_map["map_chi2"].values.ravel(), atol=0.01)
+    assert chi2.min() == pytest.approx(float(som_fit["chi2"] + som_fit["penalty"]))
+    assert 5 < np.ptp(chi2) < 9.01
+    flavours, x = list(pf.COMPONENTS), som_fit["map_x"].values[:-2]
+    error = pf.uncertainty(pf.evaluate(som_fit, flavours, x, som_fit.attrs["q0"]), som_fit)
+    xf = last_map["map_xf"].sel(map_flavour=flavours, map_x=x).values
+    covered = np.ptp(xf, axis=(0, 1)) / 2 / error["symmetric"].values
+    assert 0.35 < np.median(covered) < 1
+    assert pdist(xf.reshape(36, -1) / error["symmetric"].values.ravel(), "chebyshev").min() > 0.05
+
+
+def test_last_map_has_a_region_of_low_chi2_and_like_neighbours(last_map):
+    rise = (last_map["map_chi2"] - last_map["map_chi2"].min()).values.ravel()
+    away = np.linalg.norm(np.argwhere(np.ones((6, 6))) - divmod(rise.argmin(), 6), axis=1)
+    assert rise[away == 1].mean() < 0.75 * rise[away > 2].mean()
+    xf = last_map["map_xf"].values.reshape(6, 6, -1)
+    xf = xf / xf.std(axis=(0, 1))
+    near, far = (np.mean((xf[:, step:] - xf[:, :-step]) ** 2) for step in (1, 4))
+    assert near < 0.5 * far
+
+
+@pytest.mark.slow
+def test_one_run_shows_both_minima_of_herapdf(hera):
+    theory = pf.theory(scheme="massless", order="nlo", target_mass=False)
+    fit = pf.fit(hera, "som-ga", theory=theory, shape="herapdf", covariance="experimental")
+    cells = fit["map_chi2"][-1].values
+    assert [abs(cells - known).min() < 0.1 for known in (1268.7, 1306.2)] == [True, True]
+    assert fit["history"][-1] < 1270
+
+
+def test_families_find_the_deeper_of_two_valleys():
+    def two_valleys(x, a, b):  # made up: a = 1 fits nearly as well as the true a = −1
+        return a**2 * x + b + 0.025 * (a + 1) * x**2
+
+    options = {"model": two_valleys, "start": {"a": 0.3, "b": 1.0}, "size": 4, "variation": 0.02}
+    values = X + 1 + VALUES - DESIGN @ np.linalg.lstsq(DESIGN, VALUES)[0]
+    alone, many = (fit_parabola(values, families=count, **options) for count in (1, None))
+    assert (alone["parameters"][0].round(1), many["parameters"][0].round(1)) == (1, -1)
+    assert abs(many["map_chi2"][-1] - alone["chi2"]).min() < 0.01
 
 
 def test_fit_feeds_responses_and_tours(som_fit):
@@ -70,24 +131,22 @@ def test_fit_feeds_responses_and_tours(som_fit):
 
 
 def test_recorded_maps_hold_the_chi2_of_their_candidates(som_fit):
-    last = som_fit.isel(map_iteration=-1)
-    taken = last["map_hits"].values > 0
-    chi2 = pf.problem(som_fit).chi2(last["map_parameters"].values[taken])
-    assert np.allclose(chi2, last["map_chi2"].values[taken], atol=3)
+    late = som_fit.isel(map_iteration=-2)
+    taken = late["map_hits"].values > 0
+    chi2 = pf.problem(som_fit).chi2(late["map_parameters"].values[taken])
+    assert np.allclose(chi2, late["map_chi2"].values[taken], atol=3)
     assert som_fit["map_iteration"][[0, -1]].values.tolist() == [1, som_fit.sizes["iteration"]]
-
-
-def test_map_is_ordered(som_fit):
-    xf = som_fit["map_xf"].isel(map_iteration=slice(-20, None)).values.reshape(20, 6, 6, -1)
-    xf = xf / np.nanstd(xf, axis=(1, 2), keepdims=True)
-    near, far = (np.nanmean((xf[:, step:] - xf[:, :-step]) ** 2) for step in (1, 5))
-    assert near < 0.7 * far
 
 
 def test_map_changes_who_the_parents_are(world):
     problem = pf.problem(world, shape="envelope")
     start = State(problem.start, problem.start)
-    mapped, alone = (advance(problem, start, pf.create("fitter", "som-ga", size=n)) for n in (6, 1))
+    mapped, alone = (
+        advance(
+            problem, start, pf.create("fitter", "som-ga", size=n, mutation="paper", generated=8)
+        )
+        for n in (6, 1)
+    )
     assert np.array_equal(mapped.best, alone.best)
     assert len(mapped.parents) == np.minimum(mapped.maps[0]["map_hits"], 2).sum()
     assert len(alone.parents) == 72
@@ -110,7 +169,7 @@ def test_run_that_is_cut_short_does_not_claim_to_have_converged(world):
 @quiet
 def test_low_input_scale_starts_from_an_envelope_at_that_scale(world):
     theory = pf.theory(q0=0.58**0.5)
-    fit = pf.fit(world, "som-ga", theory=theory, iterations=25, size=4, fixed=["gjr_uv_b"])
+    fit = pf.fit(world, "som-ga", theory, "envelope", iterations=25, size=4, fixed=["gjr_uv_b"])
     assert fit["chi2"] < 4500
     first = fit["map_parameters"].sel(map_iteration=1)
     assert first.sel(parameter="gjr_g_a").mean() > 1  # a valence-like gluon
@@ -151,7 +210,7 @@ def test_flat_direction_is_reported():
 def test_seed_decides_the_run():
     first, again, other = (fit_parabola(seed=seed) for seed in (1, 1, 2))
     xr.testing.assert_identical(first, again)
-    assert first["history"][0] != other["history"][0]
+    assert first["history"][5] != other["history"][5]
 
 
 @quiet
@@ -160,11 +219,12 @@ def test_seed_decides_the_run():
     [
         *({"per_cell": 1}, {"generated": 4}, {"new": 0}, {"steps": 1}, {"metric": "l1"}),
         *({"learning_rate": 0.1}, {"radius": 9}, {"variation": 0.4}, {"matchings": 16}),
+        {"families": 2},
     ],
 )
 def test_each_setting_changes_the_run(option):
     plain, changed = (fit_parabola(iterations=8, **own) for own in ({}, option))
-    assert not np.array_equal(plain["parameters"], changed["parameters"])
+    assert not plain["map_parameters"].equals(changed["map_parameters"])
 
 
 @quiet
@@ -207,7 +267,7 @@ def test_previews_are_fits_and_a_run_can_be_cancelled(world):
 @quiet
 @pytest.mark.parametrize("mutation", ["learnt", "paper"])
 def test_cancelled_fit_of_pdfs_resumes_to_the_same_result(world, tmp_path, mutation):
-    options = {"size": 2, "iterations": 25, "mutation": mutation, "shape": "herapdf"}
+    options = {"size": 2, "iterations": 25, "mutation": mutation, "shape": "herapdf", "families": 3}
     seen = []
 
     def listen(update):

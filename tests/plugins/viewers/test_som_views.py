@@ -33,7 +33,7 @@ def previews(hera):
         ("u-matrix", lambda cells: cells["map_u_matrix"]),
         ("hits", lambda cells: cells["map_hits"]),
         ("dv", lambda cells: cells["map_xf"].sel(map_flavour="dv", map_x=0.1)),
-        ("gjr_g_b", lambda cells: cells["map_parameters"].sel(parameter="gjr_g_b")),
+        ("g_b", lambda cells: cells["map_parameters"].sel(parameter="g_b")),
     ],
 )
 def test_cells_show_the_feature_at_the_iteration(previews, colour, expected):
@@ -52,7 +52,7 @@ def test_best_cell_is_shown_until_another_is_clicked(previews):
     assert f"χ² = {float(last['map_chi2'].min()):,.1f}" in view.content().notes[0]
     view.click(2.3, 0.8)
     view.click(7, 0)
-    shape, x = pf.shape("envelope"), fit["map_x"].values
+    shape, x = pf.shape(), fit["map_x"].values
     uv = shape.xf(last["map_parameters"].values[1, 2][None], x)[0, 1]
     assert np.allclose(view.content().layers[-1].paths[1][1], uv, equal_nan=True)
 
