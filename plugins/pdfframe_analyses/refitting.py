@@ -8,6 +8,7 @@ import param
 import xarray as xr
 
 import pdfframe as pf
+from pdfframe.toolkit import Tolerance
 
 #: Makes a fitter. Each task has its own, since a fitter may keep state while it works.
 FitterFactory = Callable[[], pf.Fitter]
@@ -39,8 +40,9 @@ class Refitting(pf.Analysis):
         return partial(kind, **options)
 
     def problem_of(self, fit: xr.Dataset, **settings: Any) -> pf.Problem:
-        """The problem of a converged fit."""
-        pf.require_converged(fit, "errors")
+        """The problem of a fit that is at its minimum. That needs no usable Hessian."""
+        if not fit.attrs.get("at_minimum") or not fit.attrs["status"].startswith("flat"):
+            pf.require_converged(fit, "errors")
         return pf.problem(fit, model=self.model, **settings)
 
     def minimum(self, problem: pf.Problem) -> tuple[pf.Problem, pf.Solution]:
@@ -50,6 +52,16 @@ class Refitting(pf.Analysis):
         if found.status != pf.CONVERGED:
             raise pf.FitError(f"{self.fitter} finds no minimum near this fit: {found.status}.")
         return problem.starting_from(found.parameters), found
+
+
+def fixed_tolerance(fit: xr.Dataset, problem: pf.Problem) -> Tolerance:
+    """The fit's own Δχ²; in place of a dynamic one, the default at the same confidence level."""
+    own = Tolerance.of(fit) or Tolerance(None)
+    return own if own.delta_chi2 else Tolerance.default(problem.model, own.confidence_level)
+
+
+def delta_chi2_option(doc: str) -> param.Number:
+    return param.Number(None, bounds=(0, 1e4), inclusive_bounds=(False, True), label="Δχ²", doc=doc)
 
 
 def minimise(fitters: FitterFactory, problem: pf.Problem) -> pf.Solution:

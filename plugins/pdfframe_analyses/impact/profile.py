@@ -1,6 +1,5 @@
 """What new measurements would do to a set of PDFs, without a refit."""
 
-import re
 import warnings
 from typing import Any
 
@@ -10,13 +9,11 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import Tolerance
 
-from ..observables.sets import has_pdfs_with_errors
-from .update import best_shift, centre_of, new_directions, updated_members
-
-#: These describe the old set, or the fit behind it, and would be untrue of the new one.
-_NOT_INHERITED = ("citation", "licence", "setup", "fitter", "covariance")
-_STATED = re.compile(r"Δχ² = (\d+\.?\d*(?:e[+-]\d+)?)")
+from ..members.linear import centre_of, recombined
+from ..observables.sets import along_members, has_pdfs_with_errors, level_of
+from .update import best_shift, new_directions, noise_reach
 
 
 class Profile(pf.Analysis, pf.DataSettings):
@@ -32,20 +29,29 @@ class Profile(pf.Analysis, pf.DataSettings):
 
     measurements = pf.Input(doc="The new measurements, which the PDFs were not fitted to.")
     theory = pf.Input(doc="The theory that predicts them; by default that of the fit or set.")
+    predictions = pf.Input(
+        doc="Your own predictions, in place of a theory: an array (member, point), or a table with "
+        "a row for each point and a column for each member. No cut then applies by default."
+    )
     delta_chi2 = param.Number(
         None,
         bounds=(1e-3, 1e4),
         label="Δχ² of the set",
-        doc="The tolerance T² at which the error members lie. If empty, the fit's own; for a set "
+        doc="The tolerance T² at which the error members lie. If empty, the set's own; for one "
         "that states none, that of its confidence level: 1 at 68%, 2.71 at 90%.",
     )
     max_distance = param.Number(
         1.0,
         bounds=(0.01, 100),
         label="Greatest trusted shift",
-        doc="A result whose centre moves farther, in units of the set's errors, is marked as "
-        "unsound and cannot be exported.",
+        doc="In units of the set's errors. A result whose centre moves farther than this and the "
+        "new data's noise can explain is marked as unsound, and cannot be exported.",
     )
+
+    def __init__(self, **options: Any) -> None:
+        if options.get("predictions") is not None:
+            options = dict.fromkeys(pf.Cuts.of_processes()) | options
+        super().__init__(**options)
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
@@ -54,17 +60,18 @@ class Profile(pf.Analysis, pf.DataSettings):
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         grid = pf.pdfs(pf.require_converged(data, "profiled PDFs"))
         model = pf.error_model(grid)
-        rises, tolerance = self._tolerance(data, model)
+        rises, rule, origin = self._tolerance(grid, model)
         new = self._new_measurements(data)
-        predictions = pf.predict(new, data, self.theory).values
+        predictions = self._predictions(new, data)
         with pf.one_thread():
             shift, slopes, chi2 = self._minimise(new, predictions, model, rises)
             directions, new_rises = new_directions(slopes, rises)
-            result = _updated(grid, model, shift, directions)
-        if np.ptp(rises):
-            tolerance = f"dynamic tolerance, Δχ² = {new_rises.min():.2g} to {new_rises.max():.3g}"
-        distance = float(np.linalg.norm(shift))
+            trusted = self.max_distance + noise_reach(slopes, rises)
+        result = recombined(grid, directions, model.core, shift)
+        distance, stated = float(np.linalg.norm(shift)), rule.attrs(new_rises)
+        stated["tolerance"] += origin
         result = result.assign(
+            xf_before=grid["xf"].variable,
             chi2_before=chi2[0],
             chi2_after=chi2[1],
             chi2_cost=rises @ shift**2,
@@ -73,27 +80,25 @@ class Profile(pf.Analysis, pf.DataSettings):
             delta_chi2=("member", _by_member(new_rises, model, grid.sizes["member"])),
         )
         return result.assign_attrs(
-            _described(grid, new), tolerance=tolerance, status=self._status(distance)
+            _described(grid, new) | stated, status=_status(distance, trusted)
         )
 
-    def _tolerance(self, data: xr.Dataset, model: Any) -> tuple[Array, str]:
-        """T² of each direction, and the words that say where it comes from."""
-        stated, paired = str(data.attrs.get("tolerance", "")), model.core == "hessian"
-        every = np.ones(model.count // 2 if paired else model.count)
-        if self.delta_chi2 is not None:
-            return self.delta_chi2 * every, f"Δχ² = {self.delta_chi2:.4g}"
-        if "delta_chi2" in data:
-            reach = np.sqrt(data["delta_chi2"].values[1 : model.count + 1])
-            return reach.reshape(len(every), -1).mean(axis=1) ** 2, stated
-        if "dynamic" in stated:
+    def _tolerance(self, grid: xr.Dataset, model: Any) -> tuple[Array, Tolerance, str]:
+        """T² of each direction, the rule behind it, and words for one that is only assumed."""
+        every = np.ones(model.count // 2 if model.core == "hessian" else model.count)
+        level, own = level_of(model, None)[0], Tolerance.of(grid)
+        if fixed := self.delta_chi2 or (own and own.delta_chi2):
+            return fixed * every, Tolerance(fixed, level), ""
+        if own is None:
+            assumed = model.sigmas**2
+            return assumed * every, Tolerance(assumed, level), ", assumed from the confidence level"
+        if "delta_chi2" not in grid:
             raise pf.InputError(
-                f"These PDFs have a {stated}, but no longer its value for each member. Profile "
-                "the fit itself, or give one delta_chi2 for all."
+                "These PDFs have a dynamic tolerance, but no longer its value for each member. "
+                "Profile the fit itself, or give one delta_chi2 for all."
             )
-        if found := _STATED.search(stated):
-            return float(found[1]) * every, stated
-        assumed = model.sigmas**2
-        return assumed * every, f"Δχ² = {assumed:.3g}, assumed from the confidence level"
+        reach = np.sqrt(grid["delta_chi2"].values[1 : model.count + 1])
+        return reach.reshape(len(every), -1).mean(axis=1) ** 2, own, ""
 
     def _new_measurements(self, data: xr.Dataset) -> xr.Dataset:
         if self.measurements is None:
@@ -103,6 +108,31 @@ class Profile(pf.Analysis, pf.DataSettings):
         if "parameters" in data:
             _check_independent(new, data)
         return new
+
+    def _predictions(self, new: xr.Dataset, data: xr.Dataset) -> Array:
+        """(member, point), for the points that pass the cuts."""
+        if self.predictions is None:
+            return pf.predict(new, data, self.theory).values
+        if self.theory is not None:
+            raise pf.InputError("Give predictions or a theory, not both.")
+        given, points = self.predictions, self.measurements.indexes["point"]
+        if isinstance(given, xr.Dataset):
+            given = pf.matrix(pf.check(given, "table")).T
+            # Without identities of their own, the rows of a table count in order.
+            given = given if points.isin(given.indexes["point"]).any() else given.values
+        if isinstance(given, xr.DataArray) and "point" in given.indexes:
+            given, points = given.transpose(..., "point"), given.indexes["point"]
+        numbers = along_members(given, data, "predictions")
+        if numbers.shape[1:] != (len(points),) or not points.is_unique:
+            raise pf.InputError(
+                f"predictions must hold each of the {len(points)} points once for each member, "
+                f"but have the shape {numbers.shape}."
+            )
+        if ((columns := points.get_indexer(new.indexes["point"])) < 0).any():
+            raise pf.InputError(
+                f"There is no prediction for {new['point'].values[columns.argmin()]}."
+            )
+        return numbers[:, columns]
 
     def _minimise(
         self, new: xr.Dataset, predictions: Array, model: Any, rises: Array
@@ -125,15 +155,16 @@ class Profile(pf.Analysis, pf.DataSettings):
             moved = start + shift @ slopes
         return shift, whitened, (chi2(start), chi2(moved))
 
-    def _status(self, distance: float) -> str:
-        if distance <= self.max_distance:
-            return pf.CONVERGED
-        status = (
-            f"the new data move the PDFs by {distance:.2f} times their uncertainty, which is too "
-            "far for profiling; refit with these data"
-        )
-        warnings.warn(f"Do not trust this result: {status}.", pf.FitWarning, stacklevel=4)
-        return status
+
+def _status(distance: float, trusted: float) -> str:
+    if distance <= trusted:
+        return pf.CONVERGED
+    status = (
+        f"the new data move the PDFs by {distance:.2f} times their uncertainty, which is too "
+        "far for profiling; refit with these data"
+    )
+    warnings.warn(f"Do not trust this result: {status}.", pf.FitWarning, stacklevel=4)
+    return status
 
 
 def _check_independent(new: xr.Dataset, fit: xr.Dataset) -> None:
@@ -149,26 +180,6 @@ def _check_independent(new: xr.Dataset, fit: xr.Dataset) -> None:
             f"The new measurements share the error source {shared[0]} with the fitted ones, which "
             "profiling cannot allow for. Fit them together."
         )
-
-
-def _updated(grid: xr.Dataset, model: Any, shift: Array, directions: Array) -> xr.Dataset:
-    result = grid[[name for name in ("xf", "alphas") if name in grid]]
-    result.attrs = {k: v for k, v in grid.attrs.items() if k not in _NOT_INHERITED}
-    # Clipping at zero would make the members' errors other than those worked out.
-    result.attrs["force_positive"] = 0
-    before = grid["xf"].values
-    after = np.empty_like(before)
-    with pf.progress("Updating the members", before.shape[1]) as report:
-        for flavour in range(before.shape[1]):
-            after[:, flavour] = updated_members(before[:, flavour], model, shift, directions)
-            report(flavour + 1)
-    result = result.assign(xf=(grid["xf"].dims, after), xf_before=(grid["xf"].dims, before))
-    if "alphas" in grid:
-        couplings = updated_members(grid["alphas"].values, model, shift, directions)
-        result["alphas"] = grid["alphas"].dims, couplings
-        if not np.array_equal(couplings[0], grid["alphas"].values[0]):
-            result.attrs["alphas_mz"] = float(pf.alphas(result, grid.attrs.get("mz", pf.Z_MASS))[0])
-    return result
 
 
 def _by_member(rises: Array, model: Any, members: int) -> Array:
@@ -187,6 +198,5 @@ def _described(grid: xr.Dataset, new: xr.Dataset) -> dict[str, str]:
         "profiled_with": added,
         "description": f"Not an original release. Profiled with pdfframe from {origin}, using "
         f"{added}.",
-        "authors": "A user of pdfframe",
         "reference": "Hessian profiling as in arXiv:1806.07950",
     }

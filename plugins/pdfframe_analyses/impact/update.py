@@ -4,11 +4,8 @@ A set's error members lie at z = ±1, where the χ² behind it has risen by T²,
 χ²(z) = Σ T² z² + |r + G z|².
 """
 
-from typing import Any
-
 import numpy as np
 
-import pdfframe as pf
 from pdfframe import Array
 
 
@@ -33,20 +30,13 @@ def new_directions(slopes: Array, rises: Array) -> tuple[Array, Array]:
     return (shrink @ turn).T[::-1], new_rises[::-1]
 
 
-def centre_of(values: Array, model: Any) -> Array:
-    """The central value of a quantity (member, …)."""
-    return values[1 : model.count + 1].mean(axis=0) if model.core == "replicas" else values[0]
+def noise_reach(slopes: Array, rises: Array) -> float:
+    """A length of the shift that the noise of the new data exceeds in under 1% of cases.
 
-
-def updated_members(values: Array, model: Any, shift: Array, directions: Array) -> Array:
-    """The members (member, …) of the updated set, from those of the old one."""
-    change = (values - values[0]).reshape(len(values), -1)
-    slopes, old = pf.gradient(change, model), centre_of(change, model)
-    steps = directions @ slopes
-    if model.core == "hessian":
-        steps = np.stack([steps, -steps], axis=1).reshape(model.count, -1)
-    elif model.core == "replicas":
-        steps *= np.sqrt(model.count - 1)
-    # Variations of parameters, such as α_s, keep their distance from the centre.
-    about_centre = np.vstack([np.zeros_like(old), steps, change[model.count + 1 :] - old])
-    return values[0] + (old + shift @ slopes + about_centre).reshape(values.shape)
+    The shift has the covariance (T² + GᵀG)⁻¹ GᵀG (T² + GᵀG)⁻¹. The bound is its r.m.s. length,
+    plus three times its greatest width (Borell's inequality).
+    """
+    curvature = slopes @ slopes.T
+    inverse = np.linalg.inv(curvature + np.diag(rises))
+    variances = np.linalg.eigvalsh(inverse @ curvature @ inverse).clip(0)
+    return float(variances.sum() ** 0.5 + 3 * variances[-1] ** 0.5)

@@ -12,12 +12,12 @@ from pdfframe.toolkit import Tolerance
 
 from ..executor import workers
 from ..observables.naming import X_RANGE, Observable
+from ..observables.sets import spread_in_x
 from .path import Linearised, Paths, Point, Pull
 from .pulling import SIDES, Pulling, at_points, rises, status_of
 from .shifted_data import DataShift
 
 _DIMS = ("flavour", "x")
-_STRETCH = 5.0  # x is spaced evenly in ln x + _STRETCH x
 
 
 class LagrangeBand(Pulling):
@@ -32,7 +32,7 @@ class LagrangeBand(Pulling):
     flavours = param.List(
         ["g", "uv", "dv", "ubar"],
         bounds=(1, 30),
-        doc="Flavours, structure functions such as F2p, or ratios such as d/u.",
+        doc="What pf.evaluate takes, such as g, u+ubar, d/u or F2p.",
     )
     q = param.Number(2.0, bounds=(0.5, 1e5), step=1, label="Q (GeV)", doc="The scale, in GeV.")
     x_range = param.Range(
@@ -50,8 +50,9 @@ class LagrangeBand(Pulling):
         return super().accepts(data) and "xf" in data.variables
 
     def pull(self, fit: xr.Dataset, near: Linearised, tolerance: Tolerance) -> xr.Dataset:
-        pf.pdfs(fit)
-        flavours, x = list(dict.fromkeys(map(str, self.flavours))), self._x()
+        flavours = list(dict.fromkeys(map(str, self.flavours)))
+        x = spread_in_x(fit, *self.x_range, self.points)
+        own = _own_band(pf.evaluate(fit, flavours, x, self.q), fit)
         observables = [Observable(flavour, at, self.q) for flavour in flavours for at in x]
         model = near.problem.model
         pulls = [Pull(*Pull.fields_for(near, each.of_parameters(model))) for each in observables]
@@ -65,7 +66,7 @@ class LagrangeBand(Pulling):
         else:
             limits, variables = self._by_shifted_data(near, paths)
         variables["central"] = np.array([pull.centre for pull in pulls])
-        variables |= _own_band(fit, observables)
+        variables |= own
         return pf.make(
             "analysis",
             {name: (_DIMS, np.reshape(v, (len(flavours), -1))) for name, v in variables.items()},
@@ -77,14 +78,6 @@ class LagrangeBand(Pulling):
             **tolerance.attrs(rises(near.problem, limits)),
         )
 
-    def _x(self) -> Array:
-        low, high = self.x_range
-        if not low < high:
-            raise pf.InputError(f"x_range must rise, but it is {self.x_range}.")
-        fine = np.geomspace(low, high, 1000)
-        spread = np.log(fine) + _STRETCH * fine
-        return np.interp(np.linspace(spread[0], spread[-1], self.points), spread, fine)
-
     def _limits(self, paths: Paths) -> list[Point]:
         tasks = [(number, side) for number in range(len(paths.pulls)) for side in SIDES]
         with workers(self.executor, paths) as pool:
@@ -94,7 +87,7 @@ class LagrangeBand(Pulling):
         self, near: Linearised, paths: Paths
     ) -> tuple[list[Point], dict[str, Array]]:
         problem, pulls = paths.problem, paths.pulls
-        of_points = near.gradient(problem.model.predict)
+        of_points = near.moves @ problem.model.jacobian(problem.origin, problem.varied)
         of_points /= np.maximum(np.linalg.norm(of_points, axis=0), 1e-300)
         correlation = abs(
             np.array([near.gradient(p.quantity) / p.sigma for p in pulls]) @ of_points
@@ -115,9 +108,8 @@ class LagrangeBand(Pulling):
         }
 
 
-def _own_band(fit: xr.Dataset, observables: list[Observable]) -> dict[str, Array]:
+def _own_band(values: xr.DataArray, fit: xr.Dataset) -> dict[str, Array]:
     """The fit's own values, and its band if it has one."""
-    values = xr.concat([observable.of_members(fit) for observable in observables], "observable")
     if fit.attrs["error_type"] == "none":
         return {"fit_central": values.isel(member=0).values}
     errors = pf.uncertainty(values, fit, None)

@@ -12,7 +12,7 @@ import pdfframe as pf
 from pdfframe.toolkit import Tolerance
 
 from ..executor import workers
-from ..refitting import Refitting
+from ..refitting import Refitting, delta_chi2_option, fixed_tolerance
 from .path import DeeperMinimum, Linearised, Paths, Point, Pull
 
 _RESTARTS = 4
@@ -24,22 +24,14 @@ class Pulling(Refitting):
 
     tolerance = param.Selector(
         objects=["auto", "fixed", "dynamic"],
-        doc="A fixed Δχ², or dynamic: as far as every experiment allows. Auto follows the fit; "
-        "if that has no tolerance, it is dynamic for several experiments and fixed for one.",
+        doc="A fixed Δχ², or dynamic: as far as every experiment allows. Auto follows the fit.",
     )
-    delta_chi2 = param.Number(
-        None,
-        bounds=(0, 1e4),
-        inclusive_bounds=(False, True),
-        label="Δχ²",
-        doc="The fixed tolerance. By default that of the fit's confidence level: 1 for one sigma.",
-    )
+    delta_chi2 = delta_chi2_option("The fixed tolerance. By default the fit's own.")
 
-    def tolerance_for(self, fit: xr.Dataset) -> Tolerance:
-        own = Tolerance.of(fit) or Tolerance(None)
-        if self.tolerance == "fixed" and own.delta_chi2 is None:
-            own = Tolerance.default(pf.problem(fit, model=self.model).model, own.confidence_level)
-        return Tolerance.chosen(self.tolerance, self.delta_chi2, own)
+    def tolerance_for(self, fit: xr.Dataset, problem: pf.Problem) -> Tolerance:
+        own = Tolerance.of(fit) if self.tolerance == "auto" else None
+        usual = own or fixed_tolerance(fit, problem)
+        return Tolerance.chosen(self.tolerance, self.delta_chi2, usual)
 
     def pull(self, fit: xr.Dataset, near: Linearised, tolerance: Tolerance) -> xr.Dataset:
         """The result, for a problem that starts at its minimum."""
@@ -51,7 +43,7 @@ class Pulling(Refitting):
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         problem = self.problem_of(data, **self.freed(data))
-        tolerance = self.tolerance_for(data)
+        tolerance = self.tolerance_for(data, problem)
         for _ in range(_RESTARTS):
             problem = self.minimum(problem)[0]
             try:

@@ -14,7 +14,7 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
-from pdfframe.toolkit import Tolerance
+from pdfframe.toolkit import Tolerance, with_images
 
 from .path import Linearised, Pull
 from .pulling import Scanning
@@ -54,15 +54,12 @@ class ShiftedData(Scanning):
     q = param.Number(3.0, bounds=(0.5, 1e5), step=1, label="Q (GeV)", doc="The scale, in GeV.")
 
     def pull(self, fit: xr.Dataset, near: Linearised, tolerance: Tolerance) -> xr.Dataset:
-        data = near.problem.data
+        data = with_images(near.problem.data)
         row = self._row(data)
         pull, point = DataShift.of_point(near, row), data.isel(point=row)
         label = f"prediction for {point['point'].item()}"
-        if {"observable", "x", "q2"} <= set(data.variables):
-            label = (
-                f"{point['observable'].item()} ({point['experiment'].item()}) at "
-                f"x = {point['x'].item():.4g}, Q = {point['q2'].item() ** 0.5:.4g} GeV"
-            )
+        if {"x", "mu"} <= set(data.variables):
+            label += f" at x = {point['x'].item():.4g}, Q = {point['mu'].item():.4g} GeV"
         result = self.scan(near, pull, tolerance, label)
         result["data_shift"] = -result["multiplier"] / 2 * pull.column[row]
         return result.assign_attrs(shifted_point=str(point["point"].item()))
@@ -73,9 +70,10 @@ class ShiftedData(Scanning):
             if self.point not in points:
                 raise pf.unknown("fitted point", self.point, points)
             return points.index(self.point)
-        if "x" not in data.variables or "q2" not in data.variables:
-            raise pf.InputError(f"These data have no x and Q². Name a point, like {points[0]!r}.")
-        away = np.hypot(np.log(data["x"].values / self.x), np.log(data["q2"].values / self.q**2))
+        if "x" not in data.variables or "mu" not in data.variables:
+            raise pf.InputError(f"These data have no x and Q. Name a point, like {points[0]!r}.")
+        away = np.hypot(np.log(data["x"].values / self.x), 2 * np.log(data["mu"].values / self.q))
+        away[np.isnan(away)] = 1e300
         if self.dataset:
             names = np.array([data["experiment"].values, data["dataset"].values], str)
             within = (np.char.lower(names) == self.dataset.strip().lower()).any(axis=0)

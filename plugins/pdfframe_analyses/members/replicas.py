@@ -1,29 +1,32 @@
 """Monte Carlo replicas (Giele and Keller, hep-ph/9803393)."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 import param
 import xarray as xr
 
 import pdfframe as pf
+from pdfframe.toolkit import Tolerance
 
 from ..executor import workers
-from ..refitting import FitterFactory, Refitting, minimise
+from ..refitting import FitterFactory, Refitting, delta_chi2_option, fixed_tolerance, minimise
 
 #: Replicas that fail are the extreme ones, so leaving out more would narrow the errors.
 _MOST_FAILED = 0.02
 
 
-def _fit_replica(shared: tuple[pf.Problem, FitterFactory, int], number: int) -> pf.Solution:
-    problem, fitters, seed = shared
-    found = minimise(fitters, problem.replica(np.random.default_rng([seed, number])))
+def _fit_replica(shared: tuple[pf.Problem, FitterFactory, int, float], number: int) -> pf.Solution:
+    problem, fitters, seed, delta_chi2 = shared
+    found = minimise(fitters, problem.replica(np.random.default_rng([seed, number]), delta_chi2))
     return pf.Solution(found.parameters, found.status)
 
 
 class Replicas(Refitting):
-    """Monte Carlo errors: fits to copies of the data that are moved at random within their errors.
+    """Monte Carlo errors: fits to copies of the data that are moved at random.
 
+    The data move by √Δχ² of their errors, so that the replicas share the tolerance of the fit.
     The result is a fit whose members are the replicas. Its PDFs of member 0 are their mean, as
     LHAPDF expects; its χ², predictions and parameters remain those of the best fit.
     """
@@ -32,11 +35,18 @@ class Replicas(Refitting):
 
     replicas = param.Integer(100, bounds=(2, 5000), doc="How many replicas to fit.")
     seed = param.Integer(0, bounds=(0, None), doc="Seed of the random numbers.")
+    delta_chi2 = delta_chi2_option(
+        "The tolerance at one sigma. By default the fit's own; if that is dynamic, the fixed one "
+        "that a fit has by default."
+    )
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         problem, centre = self.minimum(self.problem_of(data))
-        members, failed = self._fit(problem)
-        tolerance = f"{self.replicas} Monte Carlo replicas, like Δχ² = 1"
+        own: Any = fixed_tolerance(data, problem)
+        # Replicas stand for one sigma, whatever the level of their fit.
+        size = self.delta_chi2 or round(own.delta_chi2 / pf.sigmas(own.confidence_level) ** 2, 10)
+        members, failed = self._fit(problem, size)
+        tolerance = f"{self.replicas} Monte Carlo replicas, Δχ² = {size:.3g}"
         if failed:
             tolerance += f"; {len(failed)} more failed"
             message = f"{len(failed)} replicas were replaced by new ones ({failed[0]})."
@@ -47,14 +57,15 @@ class Replicas(Refitting):
             members=members,
             error_type="replicas",
             tolerance=tolerance,
+            rule=Tolerance(size),
         )
         result = pf.fit_result(problem, solution)
         return _with_mean_pdfs(result).assign_attrs(fitter=self.fitter, failed_replicas=len(failed))
 
-    def _fit(self, problem: pf.Problem) -> tuple[pf.Array, list[str]]:
+    def _fit(self, problem: pf.Problem, delta_chi2: float) -> tuple[pf.Array, list[str]]:
         good: list[pf.Array] = []
         failed: list[str] = []
-        with workers(self.executor, (problem, self.fitters(), self.seed)) as pool:
+        with workers(self.executor, (problem, self.fitters(), self.seed, delta_chi2)) as pool:
             while len(good) < self.replicas:
                 numbers = range(len(good) + len(failed), self.replicas + len(failed))
                 for found in pool.map(_fit_replica, numbers, "Fitting replicas"):

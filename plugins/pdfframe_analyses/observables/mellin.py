@@ -8,49 +8,52 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import parse_quantity
 
-#: Names of sums over partons, besides those of `pf.FLAVOUR_NAMES`.
-SUMS = ("valence", "sea", "total")
-_QUARKS = [sign * number for number in range(1, 7) for sign in (1, -1)]
-
-
-def parton_weights(flavour: Any, partons: Any) -> Array:
-    """A flavour or one of `SUMS` as weights of the partons, which are PDG numbers."""
-    name = str(flavour).strip().lower()
-    if name == "total":
-        return np.ones(len(partons))
-    if name == "sea":
-        return parton_weights("singlet", partons) - parton_weights("valence", partons)
-    weights = pf.flavour_weights("uv+dv" if name == "valence" else flavour)
-    return np.array([weights.get(int(parton), 0) for parton in partons], float)
+from .sets import check_scale
 
 
-def diverges(flavour: Any, order: float) -> bool:
+def sums_of_partons(quantity: Any) -> list[dict[int, float]]:
+    """The numerator and any denominator of a quantity that has moments."""
+    sides = parse_quantity(quantity)
+    if named := [name for side in sides for name in side if isinstance(name, str)]:
+        raise pf.InputError(f"Moments are taken of sums of partons, and {named[0]} is none.")
+    return sides
+
+
+def diverges(side: dict[int, float], order: int) -> bool:
     """Gluons and the sea are infinitely many; only in differences of quarks do they cancel."""
-    return order < 2 and parton_weights(flavour, [*_QUARKS, 21, 22]).sum() != 0
+    quarks = sum(weight for parton, weight in side.items() if abs(parton) <= 5)
+    return order < 2 and (abs(quarks) > 1e-9 or bool(side.get(21) or side.get(22)))
 
 
 def member_moments(
-    grid: xr.Dataset, flavours: Sequence[Any], orders: Sequence[int], q: float
+    grid: xr.Dataset, quantities: Sequence[Any], orders: Sequence[int], scales: Sequence[float]
 ) -> tuple[Array, Array]:
-    """Moments (member, flavour, order) over the grid's range of x, and what lies below that range
-    if x f goes on as a power of x. Either is NaN where it diverges.
+    """Moments (member, quantity, order, scale) over the grid's range of x, and what they would
+    gain if x f went on below it as a power of x. Either is NaN where it diverges.
+
+    A ratio stands for the ratio of two moments.
     """
-    knots, scales, partons = grid["x"].values, grid["q"].values, grid["flavour"].values
-    if not scales[0] * (1 - 1e-9) <= q <= scales[-1]:
-        raise pf.InputError(
-            f"These PDFs cover Q from {scales[0]:.6g} to {scales[-1]:g} GeV, and not {q:g}."
-        )
+    check_scale(grid, *scales)
+    ratios, knots = [sums_of_partons(each) for each in quantities], grid["x"].values
+    partons = list({parton for sides in ratios for side in sides for parton in side})
     nodes, weights = np.polynomial.legendre.leggauss(4)
-    half = np.diff(np.log(knots))[:, None] / 2
+    half, powers = np.diff(np.log(knots))[:, None] / 2, np.array(orders) - 1
     x = (knots[:-1, None] * np.exp(half * (nodes + 1))).ravel()
-    powers = np.array(orders) - 1
     measure = (half * weights).ravel()[:, None] * x[:, None] ** powers
-    mixing = np.array([parton_weights(flavour, partons) for flavour in flavours])
-    xf = mixing @ pf.evaluate(grid, partons.tolist(), np.r_[knots[:2], x], q).values
-    first, second = xf[:, :, :1], xf[:, :, 1:2]
-    with np.errstate(all="ignore"):
+    at = xr.DataArray(np.array(scales), dims="q"), xr.DataArray(np.r_[knots[:2], x], dims="x")
+    xf = pf.evaluate(grid, partons, at[1], at[0]).transpose("flavour", "member", "q", "x").values
+
+    def integrals(side: dict[int, float]) -> Array:
+        summed = sum(weight * xf[partons.index(parton)] for parton, weight in side.items())
+        first, second, rest = np.split(np.asarray(summed), [1, 2], axis=-1)
         rate = powers + np.log(second / first) / np.log(knots[1] / knots[0])
         below = np.where(rate > 0, first * knots[0] ** powers / rate, np.where(first, np.nan, 0))
-    infinite = np.array([[diverges(flavour, order) for order in orders] for flavour in flavours])
-    return np.where(infinite, np.nan, xf[:, :, 2:] @ measure), np.where(infinite, np.nan, below)
+        within = np.where([diverges(side, order) for order in orders], np.nan, rest @ measure)
+        return np.array([within, within + below])
+
+    with np.errstate(all="ignore"):
+        found = [[integrals(side) for side in sides] for sides in ratios]
+        within, whole = np.stack([a / b[0] if b else a for a, *b in found], axis=2).swapaxes(3, 4)
+    return within, whole - within

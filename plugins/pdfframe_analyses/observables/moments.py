@@ -7,6 +7,7 @@ import xarray as xr
 import pdfframe as pf
 
 from .mellin import member_moments
+from .sets import central_member, level_option, with_band
 
 
 class Moments(pf.Analysis):
@@ -22,7 +23,7 @@ class Moments(pf.Analysis):
     flavours = param.List(
         ["uv", "dv", "valence", "sea", "g", "total"],
         bounds=(1, None),
-        doc="Names or PDG numbers of flavours; or valence, sea (all other quarks) or total.",
+        doc="Flavours or sums of them. A ratio such as (s+sbar)/(ubar+dbar) is that of two moments.",
     )
     orders = param.List(
         [2, 3, 4],
@@ -30,11 +31,8 @@ class Moments(pf.Analysis):
         doc="Each n of ∫ xⁿ⁻¹ f dx: 1 counts partons, and 2 is their share of the momentum.",
     )
     q = param.List([2.0, 10.0, 100.0], bounds=(1, None), label="Q (GeV)", doc="The scales, in GeV.")
-    confidence_level = param.Number(
-        pf.ONE_SIGMA,
-        bounds=(1, 99.99),
-        label="Confidence level (%)",
-        doc="Errors are scaled from the set's own level to this one.",
+    confidence_level = level_option(
+        pf.ONE_SIGMA, "Errors are scaled from the set's own level to this one."
     )
 
     @classmethod
@@ -49,30 +47,10 @@ class Moments(pf.Analysis):
             raise pf.InputError(f"q must be numbers, in GeV, not {self.q}.")
         flavours, scales = list(dict.fromkeys(map(str, self.flavours))), np.unique(self.q) * 1.0
         orders = sorted({*self.orders, 2})
-        values, below = np.stack([member_moments(grid, flavours, orders, q) for q in scales], -1)
-        dims = "flavour", "order", "q"
-        result = pf.make(
-            "analysis",
-            {
-                "member_moment": (("member", *dims), values),
-                "moment": (dims, values[0]),
-                "below_grid": (dims, below[0]),
-            },
-            {"member": grid["member"].values, "flavour": flavours, "order": orders, "q": scales},
-            x_min=float(grid["x"][0]),
-        )
-        if _has_errors(grid):
-            errors = pf.uncertainty(result["member_moment"], grid, self.confidence_level)
-            result.update(errors[["central", "plus", "minus"]].rename(central="moment"))
-            result.attrs["confidence_level"] = self.confidence_level
-            result.attrs["tolerance"] = pf.tolerance_at(grid, self.confidence_level)
+        values, below = member_moments(grid, flavours, orders, scales.tolist())
+        axes = {"flavour": flavours, "order": orders, "q": scales}
+        members = xr.DataArray(values, {"member": grid["member"].variable, **axes})
+        result = with_band(members, "moment", grid, self.confidence_level)
+        result["below_grid"] = tuple(axes), below[central_member(grid)]
         result["momentum_fraction"] = result["moment"].sel(order=2, drop=True)
-        return result.sel(order=sorted(set(self.orders)))
-
-
-def _has_errors(grid: xr.Dataset) -> bool:
-    try:
-        pf.error_model(grid)
-    except pf.InputError:
-        return False
-    return True
+        return result.sel(order=sorted(set(self.orders))).assign_attrs(x_min=float(grid["x"][0]))

@@ -5,6 +5,7 @@ any set, and quickly for a fit's parameters.
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -14,19 +15,15 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import parse_quantity, quantity_points
 
-from .mellin import SUMS, diverges, member_moments, parton_weights
+from .mellin import diverges, member_moments, sums_of_partons
 
 #: Maps all of a model's parameters (candidate, parameter) to a number for each candidate.
 Quantity = Callable[[Array], Array]
 
 #: Where a fit's PDFs are accurate.
 X_RANGE = (pf.X_MIN, pf.X_MAX)
-_TARGETS = {"p": "proton", "n": "neutron", "d": "deuteron"}
-#: Photon exchange, per nucleon.
-STRUCTURE_FUNCTIONS = {f + t: (f, target) for f in ("F2", "FL") for t, target in _TARGETS.items()}
-_SPELLINGS = {name.lower(): name for name in (*STRUCTURE_FUNCTIONS, *pf.FLAVOUR_NAMES, *SUMS)}
-_SPELLINGS |= {"f2": "F2p", "fl": "FLp", "gluon": "g"}
 
 
 class NamesObservable(pf.Analysis):
@@ -34,8 +31,8 @@ class NamesObservable(pf.Analysis):
 
     observable = param.String(
         "g",
-        doc="A flavour (g, uv, sea …), a structure function (F2p, F2d, FLp …), a ratio of two "
-        "such (d/u), a parameter of the fit, or alphas for α_s(MZ).",
+        doc="What pf.evaluate takes, such as g, u+ubar, d/u or F2p; a parameter of the fit; or "
+        "alphas for α_s(MZ).",
     )
     x = param.Number(0.01, bounds=X_RANGE, label="x", doc="Momentum fraction.")
     q = param.Number(10.0, bounds=(0.5, 1e5), step=1, label="Q (GeV)", doc="The scale, in GeV.")
@@ -84,11 +81,11 @@ class Observable:
             return getattr(self.function, "__name__", "<lambda>").replace("<lambda>", "function")
         if parameter := self.parameter(names):
             return "αₛ(MZ)" if parameter == "alphas" else parameter
-        parts = self.parts(names)
-        name = "/".join(parts)
+        above, *below = self.sides(names)
+        name = "".join(self.name.split())
         if self.moment:
             return f"moment {self.moment} of {name} at Q = {self.q:.4g} GeV"
-        if len(parts) == 1 and name not in STRUCTURE_FUNCTIONS:
+        if not below and is_of_partons([above]):
             name = f"x {name}" if name.isalpha() else f"x ({name})"
         return f"{name} at x = {self.x:.4g}, Q = {self.q:.4g} GeV"
 
@@ -107,9 +104,13 @@ class Observable:
         elif parameter:
             values = columns[names.index(parameter)] if parameter in names else pf.alphas(source)
         else:
-            above, *below = (self._part_of_members(source, part) for part in self.parts(names))
-            values = above / below[0] if below else above
-        return xr.DataArray(np.asarray(values), {"member": source["member"].values}, "member")
+            self.sides(names)
+            values = (
+                member_moments(pf.pdfs(source), [self.name], [self.moment], [self.q])[0].ravel()
+                if self.moment
+                else pf.evaluate(source, self.name, self.x, self.q)
+            )
+        return xr.DataArray(np.asarray(values), {"member": source["member"].variable}, "member")
 
     def of_parameters(self, model: Any) -> Quantity:
         """For the `model` of a `pf.Problem`."""
@@ -120,55 +121,56 @@ class Observable:
             return partial(np.take, indices=model.names.index(parameter), axis=1)
         if parameter or not isinstance(model, pf.PdfModel):
             raise pf.unknown("parameter", self.name, model.names)
-        return partial(_quotient, [self._part_of_model(model, p) for p in self.parts(model.names)])
+        at = np.array([self.x]), np.array([self.q])
+        return partial(_first, _tabulated(model, self.sides(model.names), *at, self.moment))
 
-    def parts(self, names: list[str]) -> list[str]:
-        """The numerator, and the denominator if there is one."""
-        parts = [part.replace(" ", "") for part in self.name.split("/", 1)]
-        parts = [_SPELLINGS.get(part.lower(), part) for part in parts]
-        for part in parts:
-            if part not in _SPELLINGS.values() and not part.lstrip("-").isdecimal():
-                raise pf.unknown("observable", part, [*_SPELLINGS.values(), "alphas", *names])
-            if self.moment and part in STRUCTURE_FUNCTIONS:
-                raise pf.InputError(f"Moments are taken of flavours, and {part} is none.")
-            if self.moment and diverges(part, self.moment):
-                raise pf.InputError(f"Moment {self.moment} of {part} diverges at small x.")
-        return parts
-
-    def _point(self, part: str) -> xr.Dataset:
-        function, target = STRUCTURE_FUNCTIONS[part]
-        reaction: dict[str, Any] = {"process": "EM", "observable": function, "target": target}
-        return pf.measurements([1.0], 1.0, dataset=part, x=self.x, q2=self.q**2, **reaction)
-
-    def _part_of_members(self, source: xr.Dataset, part: str) -> Array:
-        if part in STRUCTURE_FUNCTIONS:
-            return pf.predict(self._point(part), source).values[:, 0]
-        if self.moment:
-            return member_moments(pf.pdfs(source), [part], [self.moment], self.q)[0][:, 0, 0]
-        return _members_xf(source, part, self.x, self.q)
-
-    def _part_of_model(self, model: pf.PdfModel, part: str) -> Callable[[Array], Array]:
-        if part in STRUCTURE_FUNCTIONS:
-            return model.like(self._point(part)).predict
-        nodes = pf.x_integral(self.moment - 2) if self.moment else pf.x_basis(self.x)
-        return _linear(model, part, nodes[None], np.array([self.q]))
+    def sides(self, names: list[str]) -> list[dict[Any, float]]:
+        """The numerator, and any denominator. `names` are what else a typo may have meant."""
+        try:
+            sides: Any = sums_of_partons(self.name) if self.moment else parse_quantity(self.name)
+        except pf.InputError:
+            if get_close_matches(self.name, known := [*names, "alphas"], cutoff=0.7):
+                raise pf.unknown("observable", self.name, known) from None
+            raise
+        if self.moment and any(diverges(side, self.moment) for side in sides):
+            raise pf.InputError(f"Moment {self.moment} of {self.name} diverges at small x.")
+        return sides
 
 
-def _linear(model: pf.PdfModel, flavour: Any, nodes: Array, q: Array) -> Callable[[Array], Array]:
-    partons = parton_weights(flavour, pf.PARTONS)
-    return model.linear(partons[:, None] * nodes[:, None], q)
+def is_of_partons(sides: list[dict[Any, float]]) -> bool:
+    """Whether a quantity needs the PDFs alone, and no process."""
+    return not any(isinstance(name, str) for side in sides for name in side)
 
 
-def _quotient(parts: list[Callable[[Array], Array]], parameters: Array) -> Array:
-    above, *below = (part(parameters)[:, 0] for part in parts)
+def _tabulated(
+    model: pf.PdfModel, sides: list[dict[Any, float]], x: Array, q: Array, moment: int | None = None
+) -> Callable[[Array], Array]:
+    """A quick map from parameters to a quantity (candidate, point)."""
+    nodes = pf.x_integral(moment - 2)[None] if moment else pf.x_basis(x)
+    sums = []
+    for side in sides:
+        partons = np.array([side.get(parton, 0) for parton in pf.PARTONS], float)
+        named = [name for name in side if isinstance(name, str)]
+        terms = [(side[name], model.like(quantity_points(name, x, q)).predict) for name in named]
+        if partons.any() or not named:
+            terms.append((1.0, model.linear(partons[:, None] * nodes[:, None], q)))
+        sums.append(terms)
+    return partial(_quotient, sums)
+
+
+def _quotient(sums: list[Any], parameters: Array) -> Array:
+    above, *below = (sum(weight * term(parameters) for weight, term in terms) for terms in sums)
     with np.errstate(all="ignore"):
-        return above / below[0] if below else above
+        return np.asarray(above / below[0] if below else above)
 
 
-def _members_xf(source: xr.Dataset, flavour: Any, x: Any, q: Any) -> Array:
-    partons = source["flavour"].values if "xf" in source else pf.PARTONS
-    weights = parton_weights(flavour, partons)
-    return np.einsum("f,mf...->m...", weights, pf.evaluate(source, list(partons), x, q).values)
+def _first(values: Callable[[Array], Array], parameters: Array) -> Array:
+    return values(parameters)[:, 0]
+
+
+def _members_xf(source: xr.Dataset, quantity: Any, x: Any, q: Any) -> Array:
+    x, q = np.broadcast_arrays(x, q)
+    return pf.evaluate(source, quantity, x.ravel(), q.ravel()).values.reshape(-1, *x.shape)
 
 
 def _call(function: Any, parameters: dict[str, Array], xf: Any, count: int) -> Array:
@@ -209,5 +211,5 @@ class _OwnFunction:
                 raise pf.InputError("This fit is of a model function, and has no PDFs.")
             if not ((x >= X_RANGE[0]) & (x <= X_RANGE[1])).all():
                 raise pf.InputError(f"x must lie between {X_RANGE[0]:g} and {X_RANGE[1]:g}.")
-            self._maps[key] = _linear(self._model, flavour, pf.x_basis(x.ravel()), q.ravel())
+            self._maps[key] = _tabulated(self._model, parse_quantity(flavour), x.ravel(), q.ravel())
         return self._maps[key](parameters).reshape(len(parameters), *x.shape)

@@ -1,47 +1,23 @@
-"""What both kinds of sensitivity need: a named flavour at many x, and the confidence level."""
+"""What the analyses ask of a set: its range, its errors and their confidence level."""
 
-from collections.abc import Callable
 from math import erf, sqrt
 from typing import Any
 
 import numpy as np
+import param
 import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
-
-from .mellin import parton_weights
-from .naming import STRUCTURE_FUNCTIONS, Observable
-
-
-def varies_with_x(named: Observable, parameters: list[str]) -> bool:
-    """Whether the observable is neither a function, a moment nor one of these parameters."""
-    return named.function is None and not named.moment and not named.parameter(parameters)
-
-
-def flavour_values(named: Observable, source: xr.Dataset) -> tuple[str, Callable[..., Array]]:
-    """The name of a flavour or ratio, and a map from x and Q to its values (member, point)."""
-    grid = pf.pdfs(source)
-    parts = named.parts([])
-    if functions := STRUCTURE_FUNCTIONS.keys() & parts:
-        raise pf.InputError(f"{min(functions)} is no flavour: it needs one fixed x and q.")
-    partons = grid["flavour"].values
-    weights = np.array([parton_weights(part, partons) for part in parts])
-    if not weights.any(axis=1).all():
-        raise pf.InputError(f"These PDFs have no {parts[weights.any(axis=1).argmin()]}.")
-    used = weights.any(axis=0)
-
-    def values(x: Array, q: Any) -> Array:
-        xf = pf.evaluate(grid, partons[used].tolist(), x, q).values
-        above, *below = np.einsum("cf,mfp->cmp", weights[:, used], xf)
-        with np.errstate(all="ignore"):
-            return above / below[0] if below else above
-
-    return "/".join(parts), values
+from pdfframe.toolkit import require_same_members
 
 
 def has_pdfs_with_errors(data: xr.Dataset) -> bool:
     return "xf" in data.variables and data.attrs.get("error_type", "none") != "none"
+
+
+def level_option(default: float | None, doc: str) -> param.Number:
+    return param.Number(default, bounds=(1, 99.99), label="Confidence level (%)", doc=doc)
 
 
 def level_of(model: Any, wanted: float | None) -> tuple[float, float]:
@@ -51,8 +27,63 @@ def level_of(model: Any, wanted: float | None) -> tuple[float, float]:
     return wanted, pf.sigmas(wanted) / model.sigmas
 
 
-def check_scale(source: xr.Dataset, q: float) -> None:
+def check_scale(source: xr.Dataset, *scales: float) -> None:
     """Beyond its grid a set is a guess, and so is the spread of its members."""
-    low, high = pf.pdfs(source)["q"].values[[0, -1]]
-    if not low * (1 - 1e-9) <= q <= high:
-        raise pf.InputError(f"These PDFs cover Q from {low:.6g} to {high:g} GeV, not {q:g}.")
+    knots = pf.pdfs(source)["q"].values
+    low, high = knots.min(), knots.max()
+    for q in scales:
+        if not low * (1 - 1e-9) <= q <= high * (1 + 1e-9):
+            raise pf.InputError(f"These PDFs cover Q from {low:.6g} to {high:g} GeV, not {q:g}.")
+
+
+def spread_in_x(source: xr.Dataset, low: float, high: float, count: int) -> Array:
+    """Evenly spaced in ln x + 4x, which resolves the valence region too."""
+    knots = pf.pdfs(source)["x"].values
+    if not knots.min() <= low < high <= knots.max():
+        raise pf.InputError(
+            f"The range of x must rise within the grid, {knots.min():g} to {knots.max():g}, "
+            f"but it is {low:g} to {high:g}."
+        )
+    fine = np.geomspace(low, high, 4000)
+    place = np.log(fine) + 4 * fine
+    return np.interp(np.linspace(place[0], place[-1], count), place, fine)
+
+
+def central_member(source: xr.Dataset) -> int:
+    """Where member 0 is; in a selection without it, the first."""
+    return int(np.argmax(source["member"].values == 0))
+
+
+def with_band(values: xr.DataArray, name: str, grid: xr.Dataset, level: float) -> xr.Dataset:
+    """Values along `member` with their centre, and `plus` and `minus` if the members give any."""
+    centre = values.isel(member=central_member(grid), drop=True)
+    result = xr.Dataset({f"member_{name}": values, name: centre}, attrs={"kind": "analysis"})
+    try:
+        pf.error_model(grid)
+    except pf.InputError:
+        return result
+    errors = pf.uncertainty(values, grid, level)
+    result.update(errors[["central", "plus", "minus"]].rename(central=name))
+    return result.assign_attrs(confidence_level=level, tolerance=pf.tolerance_at(grid, level))
+
+
+def along_members(values: Any, source: xr.Dataset, name: str) -> Array:
+    """A user's numbers as (member, …), if they belong to these members or responses."""
+    members = source.sizes["member"] if "member" in source.dims else source.sizes["direction"] + 1
+    if isinstance(values, xr.DataArray) and "member" in values.dims:
+        require_same_members(values, source)
+        labels = values["member"].values
+        if labels.dtype.kind in "iu":
+            if len(set(labels.tolist())) < len(labels):
+                raise pf.InputError(f"{name} holds a member more than once.")
+            values = values.sortby("member")
+        values = values.transpose("member", ...)
+    numbers = np.asarray(values)
+    if numbers.shape[:1] != (members,) or numbers.dtype.kind not in "fiu":
+        raise pf.InputError(
+            f"{name} must have numbers for each of the {members} members along its first axis, "
+            f"the central one first, but it has the shape {numbers.shape} and type {numbers.dtype}."
+        )
+    if not (finite := np.isfinite(numbers).reshape(members, -1).all(axis=1)).all():
+        raise pf.InputError(f"{name} is not finite for member {finite.argmin()}.")
+    return numbers.astype(float)

@@ -9,9 +9,14 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from ..observables.naming import Observable
-from ..observables.sets import check_scale, flavour_values, has_pdfs_with_errors, level_of
-from .measures import unit_gradient
+from ..observables.sets import (
+    check_scale,
+    has_pdfs_with_errors,
+    level_of,
+    level_option,
+    spread_in_x,
+)
+from .measures import grouping_option, require_present, unit_gradient
 
 _VALUES_AT_ONCE = 2_000_000
 
@@ -33,8 +38,9 @@ def _member_chi2(fit: xr.Dataset, by: str, mirrored: bool) -> xr.DataArray:
     blocks = []
     for first in range(0, fit.sizes["member"], step):
         block = fit.isel(member=slice(first, first + step))
-        for name in ("member_prediction", "member_residual") if mirrored else ():
-            block[name] = block[name].copy(data=2 * fit[name].values[0] - block[name].values)
+        if mirrored:
+            own = block["member_prediction"]
+            block[own.name] = own.copy(data=2 * fit["prediction"].values - own.values)
         blocks.append(pf.chi2_by(block, by)["chi2"])
     return xr.concat(blocks, "member")
 
@@ -71,17 +77,14 @@ class L2Sensitivity(pf.Analysis):
     key = "l2"
     kinds = ("fit",)
 
-    observable = param.String("g", doc="A flavour (g, uv, sea …), or a ratio of two (d/u).")
+    observable = param.String("g", doc="What pf.evaluate takes, such as g, u+ubar, d/u or F2p.")
     q = param.Number(10.0, bounds=(0.5, 1e5), step=1, label="Q (GeV)", doc="The scale, in GeV.")
     x_min = param.Number(1e-4, bounds=(1e-9, 1), label="Least x", doc="Where the curves begin.")
     x_max = param.Number(0.8, bounds=(1e-9, 1), label="Greatest x", doc="Where the curves end.")
     steps = param.Integer(120, bounds=(2, 2000), doc="How many values of x.")
-    by = param.Selector(objects=["experiment", "dataset"], doc="What each curve stands for.")
-    confidence_level = param.Number(
-        None,
-        bounds=(1, 99.99),
-        label="Confidence level (%)",
-        doc="The PDF rises by its uncertainty at this level; if empty, at the set's own.",
+    by = grouping_option("Curves by", "What each curve stands for.")
+    confidence_level = level_option(
+        None, "The PDF rises by its uncertainty at this level; if empty, at the set's own."
     )
 
     @classmethod
@@ -90,12 +93,14 @@ class L2Sensitivity(pf.Analysis):
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         model = pf.error_model(pf.require_converged(data, "L2 sensitivities"))
-        name, values = flavour_values(Observable(self.observable.strip()), data)
-        x = self._x(pf.pdfs(data))
+        name, x = self.observable.strip(), spread_in_x(data, self.x_min, self.x_max, self.steps)
+        require_present(name, data)
+        check_scale(data, self.q)
+        values = pf.evaluate(data, name, x, self.q).values
         level, scale = level_of(model, self.confidence_level)
         with pf.one_thread():
             groups, slopes = chi2_gradient(data, self.by, model)
-            l2 = scale * slopes.T @ unit_gradient(values(x, self.q), model)
+            l2 = scale * slopes.T @ unit_gradient(values, model)
         variables = {"l2": ((self.by, "x"), l2[:-1]), "total": ("x", l2.sum(axis=0))}
         if "member_parameters" in data:
             variables["priors"] = "x", l2[-1]
@@ -108,15 +113,3 @@ class L2Sensitivity(pf.Analysis):
             confidence_level=level,
             tolerance=pf.tolerance_at(data, level),
         )
-
-    def _x(self, grid: xr.Dataset) -> Array:
-        """Evenly spaced in ln x + 3x, which resolves the valence region too."""
-        knots = grid["x"].values
-        if not (knots[0] <= self.x_min < self.x_max <= knots[-1]):
-            raise pf.InputError(
-                f"x_min and x_max must rise within the grid, {knots[0]:g} to {knots[-1]:g}."
-            )
-        check_scale(grid, self.q)
-        fine = np.geomspace(self.x_min, self.x_max, 4000)
-        place = np.log(fine) + 3 * fine
-        return np.interp(np.linspace(place[0], place[-1], self.steps), place, fine)

@@ -3,16 +3,30 @@
 from typing import Any
 
 import numpy as np
+import param
 import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import parse_quantity
 
 #: Each rank, and the value that an experiment must exceed to earn it.
 SUMMED_RANKS = {"A": 100, "B": 50, "C": 20}
 MEAN_RANKS = {"1*": 1, "1": 0.5, "2": 0.25, "3": 0.1}
 #: A quantity whose relative error is below this varies by rounding alone.
 _FLAT = 1e-11
+
+
+def grouping_option(label: str, doc: str) -> param.Selector:
+    return param.Selector(objects=["experiment", "dataset", "group"], label=label, doc=doc)
+
+
+def require_present(quantity: str, source: xr.Dataset) -> None:
+    """A parton that a set lacks is zero, and no point would seem to bear on it."""
+    held = pf.pdfs(source)["flavour"].values.tolist()
+    for side in parse_quantity(quantity):
+        if not any(isinstance(name, str) or name in held for name in side):
+            raise pf.InputError(f"These PDFs have no {quantity}.")
 
 
 def unit_gradient(values: Array, model: Any) -> Array:

@@ -9,10 +9,11 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
+from pdfframe.toolkit import require_same_members, with_images
 
-from ..observables.naming import NamesObservable, Observable
-from ..observables.sets import check_scale, flavour_values, level_of, varies_with_x
-from .measures import correlation_and_sensitivity, ranking
+from ..observables.naming import NamesObservable, Observable, is_of_partons
+from ..observables.sets import along_members, check_scale, level_of, level_option
+from .measures import correlation_and_sensitivity, grouping_option, ranking, require_present
 
 _VALUES_AT_ONCE = 2_000_000
 
@@ -32,12 +33,9 @@ class Sensitivity(NamesObservable):
 
     x = param.Number(None, allow_None=True, doc="Momentum fraction; if empty, each point's own.")
     q = param.Number(None, allow_None=True, doc="The scale, in GeV; if empty, each point's own.")
-    by = param.Selector(objects=["experiment", "dataset"], label="Rank by", doc="What is ranked.")
-    confidence_level = param.Number(
-        None,
-        bounds=(1, 99.99),
-        label="Confidence level (%)",
-        doc="Scale sensitivities to this level. If empty they keep the set's own, as in PDFSense.",
+    by = grouping_option("Rank by", "What is ranked.")
+    confidence_level = level_option(
+        None, "Scale sensitivities to this level. If empty they keep the set's own, as in PDFSense."
     )
     values = pf.Input(doc="An observable of your own, as one number for each member.")
     pdfs = pf.Input(doc="For responses: the PDFs or the fit whose members they stem from.")
@@ -50,7 +48,7 @@ class Sensitivity(NamesObservable):
         fitted = pf.kind_of(data) == "fit"
         if fitted and self.pdfs is not None:
             raise pf.InputError("A fit has its own PDFs. For others, start from pf.compare.")
-        responses = pf.responses(data) if fitted else data
+        responses = pf.responses(data) if fitted else with_images(data)
         if self.by not in responses.coords:
             raise pf.unknown("label of the points", self.by, pf.labels(responses))
         delta, model = pf.matrix(responses).values, pf.error_model(responses)
@@ -65,7 +63,7 @@ class Sensitivity(NamesObservable):
                     found[:, image, block] = both
                     report(image * len(delta) + block[-1] + 1)
         if np.isnan(found).all():
-            raise pf.InputError(f"{label} is not finite for every member of these PDFs.")
+            raise pf.InputError(f"{label} is off the grid, or not finite for every member.")
         found[1] *= scale
         variables = {
             name + "2" * image: ("point", row)
@@ -85,28 +83,37 @@ class Sensitivity(NamesObservable):
 
     def _images(self, responses: xr.Dataset, source: Any) -> tuple[str, list[tuple[Array, Values]]]:
         """Words for f; and for each x of a point, the points that have one and their values."""
-        every, members = np.arange(responses.sizes["point"]), responses.sizes["direction"] + 1
+        every = np.arange(responses.sizes["point"])
         if self.values is not None:
             if self.function is not None:
                 raise pf.InputError("Give the observable as values or as a function, not both.")
-            label, values = _given(self.values, members)
+            values = along_members(self.values, responses, "values")
+            if values.ndim > 1:
+                raise pf.InputError(f"values must be one number a member, not {values.shape}.")
+            label = str(getattr(self.values, "name", None) or "your observable")
             return label, [(every, lambda _: values[:, None])]
         _check_members(source, responses)
         named = Observable.named_by(self)
         names = source["parameter"].values.tolist() if "member_parameters" in source else []
         if named.moment and self.q is None:
             raise pf.InputError("A moment needs its scale: give q.")
-        if not varies_with_x(named, names) or (self.x is not None and self.q is not None):
+        if self.q is not None and "xf" in source.variables:
+            check_scale(source, self.q)
+        varies = named.function is None and not named.moment and not named.parameter(names)
+        if varies:
+            sides = named.sides(names)
+            require_present(named.name, source)
+        if not varies or (self.x is not None and self.q is not None):
             values = named.of_members(source).values
             return named.label(names), [(every, lambda _: values[:, None])]
-        name, at = flavour_values(named, source)
-        if self.q is not None:
-            check_scale(source, self.q)
         q = _kinematics(responses, "mu", self.q)
         second = self.x is None and "x2" in responses.coords
+        # A set goes on beyond its grid by LHAPDF's rules. Fits and structure functions do not.
+        bounded = bool(names) or not is_of_partons(sides)
 
         def image(x: Array) -> tuple[Array, Values]:
-            return every[(x > 0) & (x <= 1) & (q > 0)], lambda rows: at(x[rows], q[rows])
+            known = _on_grid(pf.pdfs(source), x, q) if bounded else (x > 0) & (x <= 1) & (q > 0)
+            return every[known], lambda at: pf.evaluate(source, named.name, x[at], q[at]).values
 
         where = {
             (True, True): "each point's own x and μ",
@@ -114,7 +121,9 @@ class Sensitivity(NamesObservable):
             (False, True): f"x = {self.x or 0:.4g} and each point's own μ",
         }[self.x is None, self.q is None]
         columns = ["x", "x2"] if second else ["x"]
-        return f"{name} at {where}", [image(_kinematics(responses, c, self.x)) for c in columns]
+        return f"{named.name} at {where}", [
+            image(_kinematics(responses, c, self.x)) for c in columns
+        ]
 
 
 def _kinematics(responses: xr.Dataset, name: str, fixed: float | None) -> Array:
@@ -125,14 +134,9 @@ def _kinematics(responses: xr.Dataset, name: str, fixed: float | None) -> Array:
     return responses[name].values
 
 
-def _given(values: Any, members: int) -> tuple[str, Array]:
-    numbers = np.asarray(values)
-    if numbers.shape != (members,) or numbers.dtype.kind not in "fiu":
-        raise pf.InputError(
-            f"values must be one number for each of the {members} members, the central one first, "
-            f"not an array of shape {numbers.shape} and type {numbers.dtype}."
-        )
-    return str(getattr(values, "name", None) or "your observable"), numbers.astype(float)
+def _on_grid(grid: xr.Dataset, x: Array, q: Array) -> Array:
+    low, high = grid["q"].values[[0, -1]]
+    return (x >= max(grid["x"].values[0], pf.X_MIN)) & (x <= pf.X_MAX) & (q >= low) & (q <= high)
 
 
 def _check_members(source: Any, responses: xr.Dataset) -> None:
@@ -148,3 +152,4 @@ def _check_members(source: Any, responses: xr.Dataset) -> None:
             f"{responses.attrs['error_type']}, but the PDFs have {members} of type "
             f"{source.attrs.get('error_type', 'none')}."
         )
+    require_same_members(source, responses)
