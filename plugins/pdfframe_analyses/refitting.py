@@ -1,9 +1,11 @@
 """What the analyses that fit again and again share: a fitter, an executor and a minimum."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
+import numpy as np
 import param
 import xarray as xr
 
@@ -12,6 +14,9 @@ from pdfframe.toolkit import Tolerance
 
 #: Makes a fitter. Each task has its own, since a fitter may keep state while it works.
 FitterFactory = Callable[[], pf.Fitter]
+
+_MOST_TRIES = 8
+_CLEARANCE = 5e-3  # from an edge, in units of the parameter's scale
 
 
 class Refitting(pf.Analysis):
@@ -41,7 +46,7 @@ class Refitting(pf.Analysis):
 
     def problem_of(self, fit: xr.Dataset, **settings: Any) -> pf.Problem:
         """The problem of a fit that is at its minimum. That needs no usable Hessian."""
-        if not fit.attrs.get("at_minimum") or not fit.attrs["status"].startswith("flat"):
+        if not (fit.attrs.get("at_minimum") and fit.attrs["status"].startswith("flat")):
             pf.require_converged(fit, "errors")
         return pf.problem(fit, model=self.model, **settings)
 
@@ -65,8 +70,50 @@ def delta_chi2_option(doc: str) -> param.Number:
 
 
 def minimise(fitters: FitterFactory, problem: pf.Problem) -> pf.Solution:
-    """Minimise, with a second try from where an unfinished first one stopped."""
-    found = fitters().minimise(problem)
-    if found.status != pf.CONVERGED:
-        found = fitters().minimise(problem.starting_from(found.parameters))
-    return pf.unless_on_edge(problem, found)
+    """The least χ² among allowed PDFs, with a second try for a fit that stops short.
+
+    That least χ² may lie on an edge, as where the integral of a sum rule is about to diverge. A
+    fitter stalls there, so the parameter that meets the edge is held while the others go on.
+    """
+    at, retried = problem.start.copy(), False
+    held: dict[int, int] = {}  # the side of the edge, by parameter
+    for _ in range(_MOST_TRIES):
+        free = [number for number in range(len(at)) if number not in held]
+        part = problem.starting_from(at).fixing(*(problem.names[number] for number in held))
+        found = pf.unless_on_edge(part, fitters().minimise(part))
+        at[free] = found.parameters
+        if found.status == pf.CONVERGED:
+            slopes = problem.jacobian(at) @ problem.residuals(at[None])[0] if held else at
+            pressing = {number: side for number, side in held.items() if side * slopes[number] < 0}
+            if pressing == held:
+                break
+            held = pressing
+        elif edge := _nearest_edge(problem, at):
+            number, held[edge[0]] = edge
+            at[number] -= held[number] * _CLEARANCE * problem.scales[number]
+        elif retried:
+            break
+        else:
+            retried = True
+    return replace(found, parameters=at)
+
+
+def _nearest_edge(problem: pf.Problem, at: pf.Array) -> tuple[int, int] | None:
+    """The shape's parameter that leaves the allowed region soonest, and to which side.
+
+    The range of α_s is the user's choice and no law, so a fit that ends there has failed.
+    """
+    if not isinstance(problem.model, pf.PdfModel):
+        return None
+    steps = np.vstack([np.diag(problem.scales), -np.diag(problem.scales)])
+
+    def outside(moves: pf.Array) -> pf.Array:
+        return ~np.isfinite(problem.model.inputs(problem.complete(at + moves))).all(axis=(1, 2))
+
+    with np.errstate(all="ignore"):
+        near = np.flatnonzero(outside(_CLEARANCE / 10 * steps))
+        if not len(near):
+            return None
+        leaves = sum(outside(size * steps[near]) for size in np.geomspace(1e-13, 1e-4, 10))
+    below, number = divmod(int(near[np.argmax(leaves)]), len(at))
+    return number, -1 if below else 1

@@ -51,7 +51,7 @@ class LagrangeBand(Pulling):
 
     def pull(self, fit: xr.Dataset, near: Linearised, tolerance: Tolerance) -> xr.Dataset:
         flavours = list(dict.fromkeys(map(str, self.flavours)))
-        x = spread_in_x(fit, *self.x_range, self.points)
+        x = spread_in_x(fit, self.x_range, self.points)
         own = _own_band(pf.evaluate(fit, flavours, x, self.q), fit)
         observables = [Observable(flavour, at, self.q) for flavour in flavours for at in x]
         model = near.problem.model

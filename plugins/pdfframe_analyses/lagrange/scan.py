@@ -8,12 +8,10 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe.toolkit import Tolerance
 
+from ..observables.mellin import is_sum_rule
 from ..observables.naming import NamesObservable, Observable
 from .path import Linearised, Pull
 from .pulling import Scanning
-
-#: A moment that varies by less than this part of itself does so only by the grid's rounding.
-_SUM_RULE = 1e-4
 
 
 class Lagrange(NamesObservable, Scanning):
@@ -47,6 +45,10 @@ class Lagrange(NamesObservable, Scanning):
         observable, model = Observable.named_by(self), near.problem.model
         pull = Pull(*Pull.fields_for(near, observable.of_parameters(model)))
         label = observable.label(model.names)
-        if self.moment and pull.sigma < _SUM_RULE * abs(pull.centre):
-            raise pf.InputError(f"A sum rule fixes {label} at {pull.centre:.4g}.")
-        return self.scan(near, pull, tolerance, label)
+        sides = observable.sides(model.names) if self.moment and not self.function else []
+        if sides and all(is_sum_rule(side, self.moment) for side in sides):
+            raise pf.InputError(f"A sum rule fixes {label}.")
+        scan = self.scan(near, pull, tolerance, label)
+        if "edge" in scan.attrs["status"] and "alphas" in near.problem.names:
+            scan.attrs["status"] += ". If α_s reaches the end of alphas_range, widen that"
+        return scan

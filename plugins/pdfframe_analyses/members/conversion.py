@@ -49,7 +49,7 @@ def _varied(values: Array, errors: Array, model: Any) -> Array:
 def _all_round(grid: xr.Dataset) -> Array:
     """(member, value): PDFs for x from 10⁻⁵ to 0.8, from the least scale to 1 TeV."""
     knots, scales = grid["x"].values, grid["q"].values
-    x = spread_in_x(grid, max(knots.min(), 1e-5), min(knots.max(), 0.8), _X_POINTS)
+    x = spread_in_x(grid, (max(knots.min(), 1e-5), min(knots.max(), 0.8)), _X_POINTS)
     q = np.clip([scales.min(), 2, 10, 100, 1000], scales.min(), scales.max())
     values = _on_mesh(grid, _ALL_ROUND, x, q).reshape(grid.sizes["member"], len(_ALL_ROUND), -1)
     # Such as heavy quarks at their thresholds, or a difference of two equal flavours.
@@ -188,7 +188,7 @@ class Compress(ToHessian):
             if not all(isinstance(q, int | float) for q in self.q):
                 raise pf.InputError(f"q must be numbers, in GeV, not {self.q}.")
             check_scale(grid, *self.q)
-            x = spread_in_x(grid, *self.x_range, _X_POINTS)
+            x = spread_in_x(grid, self.x_range, _X_POINTS)
             parts.append(_on_mesh(grid, self.observables or ["g"], x, self.q))
         if self.measurements is not None:
             parts.append(pf.predict(self.measurements, grid).values)

@@ -27,6 +27,12 @@ def diverges(side: dict[int, float], order: int) -> bool:
     return order < 2 and (abs(quarks) > 1e-9 or bool(side.get(21) or side.get(22)))
 
 
+def is_sum_rule(side: dict[int, float], order: int) -> bool:
+    """Whether a moment counts valence quarks, or the momentum of all the partons."""
+    weights = np.array([side.get(parton, 0) for parton in pf.PARTONS])
+    return not {1: weights + weights[::-1], 2: weights - weights[0]}.get(order, weights).any()
+
+
 def member_moments(
     grid: xr.Dataset, quantities: Sequence[Any], orders: Sequence[int], scales: Sequence[float]
 ) -> tuple[Array, Array]:

@@ -23,7 +23,7 @@ class Moments(pf.Analysis):
     flavours = param.List(
         ["uv", "dv", "valence", "sea", "g", "total"],
         bounds=(1, None),
-        doc="Flavours or sums of them. A ratio such as (s+sbar)/(ubar+dbar) is that of two moments.",
+        doc="Flavours or their sums. A ratio such as (s+sbar)/(ubar+dbar) is of two moments.",
     )
     orders = param.List(
         [2, 3, 4],

@@ -151,7 +151,9 @@ def _tabulated(
     for side in sides:
         partons = np.array([side.get(parton, 0) for parton in pf.PARTONS], float)
         named = [name for name in side if isinstance(name, str)]
-        terms = [(side[name], model.like(quantity_points(name, x, q)).predict) for name in named]
+        terms: list[Any] = [
+            (side[name], model.like(quantity_points(name, x, q)).predict) for name in named
+        ]
         if partons.any() or not named:
             terms.append((1.0, model.linear(partons[:, None] * nodes[:, None], q)))
         sums.append(terms)

@@ -36,9 +36,9 @@ def check_scale(source: xr.Dataset, *scales: float) -> None:
             raise pf.InputError(f"These PDFs cover Q from {low:.6g} to {high:g} GeV, not {q:g}.")
 
 
-def spread_in_x(source: xr.Dataset, low: float, high: float, count: int) -> Array:
+def spread_in_x(source: xr.Dataset, limits: Any, count: int) -> Array:
     """Evenly spaced in ln x + 4x, which resolves the valence region too."""
-    knots = pf.pdfs(source)["x"].values
+    knots, (low, high) = pf.pdfs(source)["x"].values, limits
     if not knots.min() <= low < high <= knots.max():
         raise pf.InputError(
             f"The range of x must rise within the grid, {knots.min():g} to {knots.max():g}, "

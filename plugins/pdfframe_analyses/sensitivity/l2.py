@@ -93,7 +93,7 @@ class L2Sensitivity(pf.Analysis):
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         model = pf.error_model(pf.require_converged(data, "L2 sensitivities"))
-        name, x = self.observable.strip(), spread_in_x(data, self.x_min, self.x_max, self.steps)
+        name, x = self.observable.strip(), spread_in_x(data, (self.x_min, self.x_max), self.steps)
         require_present(name, data)
         check_scale(data, self.q)
         values = pf.evaluate(data, name, x, self.q).values
