@@ -3,6 +3,7 @@
 import numpy as np
 
 import pdfframe as pf
+from pdfframe.toolkit import sealed
 
 ERROR_TYPES = ("hessian", "symmhessian", "replicas", "hessian+as")
 
@@ -24,11 +25,11 @@ def linear_set(fit, error_type, directions=4, replicas=12, **attrs):
     places = np.vstack([np.zeros(directions), places])
     members = np.tensordot(places, (xf[1::2] - xf[2::2]) / 2, 1)
     members += xf[0]
-    made = grid.isel(member=np.zeros(len(places), int)).assign_coords(member=range(len(places)))
+    made = grid.isel(member=np.zeros(len(places), int)).drop_vars("member")
     made["xf"] = made["xf"].dims, members
     kept = {name: grid.attrs[name] for name in ("kind", "order", "mc", "mb")}
     made.attrs = {**kept, "name": "made up", "error_type": error_type, **attrs}
-    return made
+    return sealed(made)
 
 
 def made_up_responses(delta, error_type="hessian", **labels):
@@ -39,6 +40,21 @@ def made_up_responses(delta, error_type="hessian", **labels):
     coords |= {name: ("point", values) for name, values in labels.items()}
     variables = {"delta": (("point", "direction"), delta)}
     return pf.make("responses", variables, coords, error_type=error_type)
+
+
+def power_laws(a, b, x_min=1e-6):
+    """Made-up PDFs: x g = x^a (1 − x)^b, x u half of that, and members 10% above and below."""
+    x = np.r_[np.geomspace(x_min, 0.1, 120, endpoint=False), np.linspace(0.1, 1, 120)]
+    xf = np.einsum("m,f,x,q->mfxq", [1, 1.1, 0.9], [1, 0.5], x**a * (1 - x) ** b, np.ones(4))
+    coords = {"member": [0, 1, 2], "flavour": [21, 2], "x": x, "q": [1.0, 5, 20, 100]}
+    variables = {"xf": (("member", "flavour", "x", "q"), xf)}
+    return pf.make("pdfs", variables, coords, error_type="hessian", confidence_level=90)
+
+
+def band(source, flavours=("g", "u", "d", "ubar", "s"), x=(1e-3, 0.01, 0.1, 0.3, 0.5), q=3.0):
+    """Central values and symmetric errors, at the set's own level, in one row each."""
+    errors = pf.uncertainty(pf.evaluate(source, list(flavours), list(x), q), source, None)
+    return errors["central"].values.ravel(), errors["symmetric"].values.ravel()
 
 
 def dense_covariance(data, prediction):

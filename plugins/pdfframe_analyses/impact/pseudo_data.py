@@ -12,10 +12,16 @@ from pdfframe import Array
 from ..observables.sets import central_member
 from .bins import Acceptance, centres, edges
 
-_REACTION = ("lepton", "target", "process", "observable")
+#: Each label of a reaction, and where the DIS process lists its values.
+_REACTION = {
+    "lepton": "leptons",
+    "target": "targets",
+    "process": "names",
+    "observable": "observables",
+}
 #: The targets whose events an observable is counted from. None stands for the chosen one.
 _COUNTED: dict[str, list[str | None]] = {
-    **{name: [None] for name in ("sigma_r", "dsigma_dxdq2", "F2")},
+    **{name: [None] for name in ("sigma_r", "dsigma_dxdq2", "dsigma_dxdy", "F2")},
     "F2d/F2p": ["deuteron", "proton"],
 }
 _PER_PICOBARN = 1000  # in one fb⁻¹
@@ -48,14 +54,10 @@ class PseudoData(pf.Analysis):
         "Luminosity (fb⁻¹)",
         "Per nucleon. If empty, there is no statistical error.",
     )
-    lepton = param.Selector(objects=["e-", "e+", "mu-", "mu+"], doc="The beam.")
-    process = param.Selector(
-        objects=["NC", "CC", "EM"], doc="Neutral current, charged current, or photon exchange."
-    )
-    observable = param.Selector(
-        objects=["sigma_r", "dsigma_dxdq2", "F2", "FL", "xF3", "F2d/F2p"], doc="What is measured."
-    )
-    target = param.Selector(objects=["proton", "deuteron", "neutron"], doc="The target.")
+    lepton = param.Selector(objects=["e-"], doc="The beam.")
+    process = param.Selector(objects=["NC"], doc="Neutral or charged current, or photon exchange.")
+    observable = param.Selector(objects=["sigma_r"], doc="What is measured.")
+    target = param.Selector(objects=["proton"], doc="The target.")
     x_min = _number(None, 1e-7, 1, "Least x", "Where the bins begin; if empty, as low as is seen.")
     x_max = _number(0.8, 1e-7, 1, "Greatest x", "Where the bins end.")
     x_bins = param.Integer(
@@ -80,6 +82,14 @@ class PseudoData(pf.Analysis):
     seed = param.Integer(0, bounds=(0, None), doc="Seed of the noise.")
     like = pf.Input(doc="Measurements or a fit, of any process, whose points replace the bins.")
     theory = pf.Input(doc="The theory that predicts them; by default that of the fit or set.")
+
+    @classmethod
+    def declared(cls) -> dict[str, Any]:
+        options, dis = super().declared(), pf.registry().get("process", "dis")
+        for name, listed in _REACTION.items():
+            # A nucleus needs its Z and A, which only the points of `like` can bring.
+            options[name].objects = [value for value in getattr(dis, listed) if value != "nucleus"]
+        return options
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:

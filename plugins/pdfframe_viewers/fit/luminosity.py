@@ -61,7 +61,6 @@ class Luminosities(ChartViewer):
         masses = [result["mass"].values for result in sets.values()]
         bands = [_band(result.sel(channel=channels)) for result in sets.values()]
         if self.show == "ratio":
-            # On each set's own masses, since sets begin at different x.
             if any(not np.array_equal(mass, masses[0]) for mass in masses):
                 raise pf.InputError(
                     "A ratio needs the same masses: give each set one mass_min and mass_max."
@@ -75,9 +74,9 @@ class Luminosities(ChartViewer):
         titles = [_SYMBOLS.get(name) or _pair(name) for name in channels]
         x = Axis.around("mass (GeV)", *masses, log=True, pad=0)
         facets = self.facets(titles, -(-len(channels) // rows), x, [y] * rows)
-        colours = self.link.colours_for("PDF set", list(sets))
+        colours = self.link.colours_for("PDF set", range(len(sets))).values()
         layers, legend = [], []
-        for name, mass, each, dash in zip(sets, masses, bands, cycle(DASHES)):
+        for name, mass, each, colour, dash in zip(sets, masses, bands, colours, cycle(DASHES)):
             floor = y.limits[0] if y.log else -np.inf
             low, high = (facets.up(panels[:, None], v.clip(floor)) for v in (each.low, each.high))
             outlines = map(band, facets.across(panels[:, None], mass), low, high)
@@ -88,10 +87,10 @@ class Luminosities(ChartViewer):
                 self.show: [*each.central],
             }
             layers += [
-                Areas([path for path in outlines if len(path[0])], colours[name], 0.28),
-                Lines(paths, colours[name], dash=dash, tips=tips),
+                Areas([path for path in outlines if len(path[0])], colour, 0.28),
+                Lines(paths, colour, dash=dash, tips=tips),
             ]
-            legend.append(Key(name, colours[name], dash))
+            legend.append(Key(name, colour, dash))
         return facets.chart(layers, legend, self._notes(sets), max(265 // rows, 170))
 
     def _notes(self, sets: dict[str, xr.Dataset]) -> list[str]:

@@ -32,7 +32,7 @@ def test_every_error_type_follows_the_published_formula(world, world_fit, error_
 
 
 def test_it_is_the_pull_in_a_constrained_refit(world):
-    fit = pf.fit(world, delta_chi2=1)
+    fit = pf.fit(world, shape="chebyshev", delta_chi2=1)
     found = pf.analyse(fit, "l2", **AT)
     problem, gluon = pf.problem(fit), pf.evaluate(fit, "g", 0.03, 10)
     weights = (np.array(pf.PARTONS) == 21)[None, :, None] * pf.x_basis(np.array([0.03]))[:, None]
@@ -51,7 +51,8 @@ def test_it_is_the_pull_in_a_constrained_refit(world):
     assert found.attrs["tolerance"] == "Δχ² = 1"
 
 
-def test_a_dynamic_tolerance_gives_the_slope_at_the_minimum(world_fit):
+def test_a_dynamic_tolerance_gives_the_slope_at_the_minimum(world):
+    world_fit = pf.fit(world, shape="chebyshev", tolerance="dynamic")
     found = pf.analyse(world_fit, "l2", **AT)
     problem, members = pf.problem(world_fit), world_fit["member_parameters"].values
     # The tangent of the parabola through each pair, on which χ² rises as the square of the place.
@@ -68,6 +69,36 @@ def test_a_dynamic_tolerance_gives_the_slope_at_the_minimum(world_fit):
     np.testing.assert_allclose(found["l2"].sum("experiment"), -found["priors"], atol=0.01)
 
 
+def test_a_shift_that_datasets_share_is_no_tension(world_fit):
+    """The data are the fit's own predictions, moved by BCDMS's systematic shifts."""
+    data = pf.measurements_of(world_fit)
+    shift = world_fit["shift"].values * (data["experiment"].values == "BCDMS")
+    data = data.assign(value=("point", world_fit["prediction"].values - shift))
+    fit = pf.fit(data)
+    options = {"observable": "d/u", "q": 3.162, "x_min": 0.3, "x_max": 0.6, "steps": 2}
+    found = pf.analyse(fit, "l2", by="dataset", **options)["l2"]
+    # Each dataset's own pull, 2 ∇T · C⁻¹ (T − D) over its points, from the dense covariance.
+    moves, ratio = fit["member_prediction"].values, pf.evaluate(fit, "d/u", 0.6, 3.162).values
+    towards = ratio[1::2] - ratio[2::2]
+    step = towards / np.linalg.norm(towards) @ (moves[1::2] - moves[2::2]) / 2
+    weighted = np.linalg.solve(dense_covariance(data, moves[0]), moves[0] - data["value"].values)
+    for name in found["dataset"].values:
+        pull = 2 * (step * weighted)[data["dataset"].values == name].sum()
+        assert found.sel(dataset=name)[-1] == pytest.approx(pull, abs=0.7)
+    assert abs(found.sel(dataset=found["dataset"].str.startswith("BCDMS"))).max() < 4
+
+
+def test_any_quantity_has_curves(world_fit):
+    def curves(observable):
+        return pf.analyse(world_fit, "l2", observable=observable, x_min=0.2, x_max=0.5, steps=2)[
+            "l2"
+        ]
+
+    np.testing.assert_allclose(curves("-2*u-2*ubar"), -curves("u+ubar"), atol=1e-9)
+    by_charges = curves("4u+4ubar+4c+4cbar+d+dbar+s+sbar")
+    assert np.corrcoef(curves("F2p").values.ravel(), by_charges.values.ravel())[0, 1] > 0.95
+
+
 def test_datasets_add_up_and_levels_scale(world_fit, tmp_path):
     whole = pf.analyse(world_fit, "l2")
     parts = pf.analyse(world_fit, "l2", by="dataset", confidence_level=90)
@@ -82,7 +113,8 @@ def test_datasets_add_up_and_levels_scale(world_fit, tmp_path):
     [
         ({"q": 1}, "cover Q from"),
         ({"x_min": 0.9}, "must rise"),
-        ({"observable": "F2"}, "no flavour"),
+        ({"observable": "photon"}, "have no photon"),
+        ({"by": "process"}, "experiment"),
     ],
 )
 def test_bad_options(world_fit, options, message):

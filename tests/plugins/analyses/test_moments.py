@@ -3,15 +3,7 @@ import pytest
 from scipy.special import beta, betainc
 
 import pdfframe as pf
-
-
-def power_laws(a, b, x_min=1e-6):
-    """Made-up PDFs: x g = x^a (1 − x)^b, x u half of that, and members 10% above and below."""
-    x = np.r_[np.geomspace(x_min, 0.1, 120, endpoint=False), np.linspace(0.1, 1, 120)]
-    xf = np.einsum("m,f,x,q->mfxq", [1, 1.1, 0.9], [1, 0.5], x**a * (1 - x) ** b, np.ones(4))
-    coords = {"member": [0, 1, 2], "flavour": [21, 2], "x": x, "q": [1.0, 5, 20, 100]}
-    variables = {"xf": (("member", "flavour", "x", "q"), xf)}
-    return pf.make("pdfs", variables, coords, error_type="hessian", confidence_level=90)
+from sensitivity_sets import power_laws
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -32,10 +24,19 @@ def test_a_fit_keeps_its_sum_rules_at_every_scale(world_fit):
     fractions = found["momentum_fraction"].sel(flavour=["valence", "sea", "g"]).sum("flavour")
     assert fractions.values == pytest.approx(1, abs=3e-4)
     counts = found["moment"].sel(order=1)
-    assert counts.sel(flavour="uv").values == pytest.approx(2, abs=1e-3)
-    assert counts.sel(flavour="dv").values == pytest.approx(1, abs=1e-3)
+    whole = counts + found["below_grid"].sel(order=1).fillna(0)
+    assert whole.sel(flavour="uv").values == pytest.approx(2, abs=2e-3)
+    assert whole.sel(flavour="dv").values == pytest.approx(1, abs=2e-3)
     assert counts.sel(flavour=["g", "sea", "total"]).isnull().all()
     assert found.attrs["tolerance"] == world_fit.attrs["tolerance"]
+
+
+def test_sums_and_ratios_are_those_of_the_moments():
+    names = ["2g-u", "u/(g+u)", "g/u"]
+    found = pf.analyse(power_laws(-0.5, 3), "moments", flavours=names, orders=[2], q=3)
+    whole = (found["moment"] + found["below_grid"]).values.ravel()
+    assert whole == pytest.approx([1.5 * beta(0.5, 4), 1 / 3, 2], 2e-4)
+    assert found["plus"].values.ravel()[1:] == pytest.approx(0, abs=1e-12)
 
 
 def test_a_set_without_errors_gives_moments_alone():
@@ -45,7 +46,12 @@ def test_a_set_without_errors_gives_moments_alone():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"q": 200}, "cover Q from 1 to 100"), ({"orders": [0]}, "whole"), ({"flavours": "z"}, "z")],
+    [
+        ({"q": 200}, "cover Q from 1 to 100"),
+        ({"orders": [0]}, "whole"),
+        ({"flavours": "z"}, "z"),
+        ({"flavours": "F2p"}, "sums of partons"),
+    ],
 )
 def test_bad_options_are_refused(options, words):
     with pytest.raises(pf.InputError, match=words):
