@@ -12,7 +12,7 @@ from pdfframe import Array
 from pdfframe.toolkit import Tolerance
 
 from ..members.linear import centre_of, recombined
-from ..observables.sets import along_members, has_pdfs_with_errors, level_of
+from ..observables.sets import along_members, has_pdfs_with_errors, level_of, sound_pdfs
 from .update import best_shift, new_directions, noise_reach
 
 
@@ -58,7 +58,7 @@ class Profile(pf.Analysis, pf.DataSettings):
         return super().accepts(data) and has_pdfs_with_errors(data)
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
-        grid = pf.pdfs(pf.require_converged(data, "profiled PDFs"))
+        grid = sound_pdfs(data, "profiled PDFs")
         model = pf.error_model(grid)
         rises, rule, origin = self._tolerance(grid, model)
         new = self._new_measurements(data)

@@ -13,7 +13,13 @@ import pdfframe as pf
 from pdfframe import Array
 from pdfframe.toolkit import Tolerance
 
-from ..observables.sets import along_members, check_scale, has_pdfs_with_errors, spread_in_x
+from ..observables.sets import (
+    along_members,
+    check_scale,
+    has_pdfs_with_errors,
+    sound_pdfs,
+    spread_in_x,
+)
 from .linear import centre_of, member_weights, recombined
 
 #: The partons, and the sums of them that data fix far better than their terms.
@@ -79,7 +85,7 @@ class Converting(pf.Analysis):
         return super().accepts(data) and has_pdfs_with_errors(data)
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
-        grid = pf.pdfs(pf.require_converged(data, "another set"))
+        grid = sound_pdfs(data, "another set")
         result, how = self.converted(grid, pf.error_model(grid))
         origin, level = grid.attrs.get("name", "fit"), result.attrs.get("confidence_level")
         result.attrs.pop("tolerance", None)

@@ -12,7 +12,7 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from .sets import check_scale, level_option, with_band
+from .sets import check_scale, level_option, sound_pdfs, with_band
 
 _NAMED = {
     "gg": ["g x g"],
@@ -83,7 +83,7 @@ class Luminosity(pf.Analysis):
         return super().accepts(data) and "xf" in data.variables
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
-        grid = pf.pdfs(pf.require_converged(data, "luminosities"))
+        grid = sound_pdfs(data, "luminosities")
         channels = {name: _channel(name) for name in map(str, self.channels)}
         mass = self._masses(grid)
         reach = self._reach(mass)
@@ -102,7 +102,9 @@ class Luminosity(pf.Analysis):
         axes = {"member": grid["member"].variable, "channel": list(channels), "mass": mass}
         result = with_band(xr.DataArray(values, axes), "luminosity", grid, self.confidence_level)
         about = {"sqrt_s": self.sqrt_s, "beams": self.beams, "rapidity_max": self.rapidity_max}
-        about["name"] = grid.attrs.get("name")
+        about["name"] = (
+            grid.attrs.get("name") or f"{grid.attrs.get('order', '').upper()} fit".strip()
+        )
         return result.assign_attrs({name: value for name, value in about.items() if value})
 
     def _reach(self, mass: Array) -> Array:

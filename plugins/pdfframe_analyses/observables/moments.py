@@ -7,7 +7,7 @@ import xarray as xr
 import pdfframe as pf
 
 from .mellin import member_moments
-from .sets import central_member, level_option, with_band
+from .sets import central_member, level_option, sound_pdfs, with_band
 
 
 class Moments(pf.Analysis):
@@ -40,7 +40,7 @@ class Moments(pf.Analysis):
         return super().accepts(data) and "xf" in data.variables
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
-        grid = pf.pdfs(pf.require_converged(data, "moments"))
+        grid = sound_pdfs(data, "moments")
         if not all(type(order) is int and 1 <= order <= 20 for order in self.orders):
             raise pf.InputError(f"orders must be whole numbers from 1 to 20, not {self.orders}.")
         if not all(isinstance(q, int | float) for q in self.q):

@@ -16,6 +16,15 @@ def has_pdfs_with_errors(data: xr.Dataset) -> bool:
     return "xf" in data.variables and data.attrs.get("error_type", "none") != "none"
 
 
+def sound_pdfs(data: xr.Dataset, purpose: str) -> xr.Dataset:
+    """The PDFs of a converged fit or of a set, unless `where` has left holes in them."""
+    grid = pf.pdfs(pf.require_converged(data, purpose))
+    if not (finite := np.isfinite(grid["xf"].values.sum(axis=(1, 2, 3)))).all():
+        member = grid["member"].values[finite.argmin()]
+        raise pf.InputError(f"Member {member} of these PDFs has values that are not finite.")
+    return grid
+
+
 def level_option(default: float | None, doc: str) -> param.Number:
     return param.Number(default, bounds=(1, 99.99), label="Confidence level (%)", doc=doc)
 

@@ -52,7 +52,7 @@ class Luminosities(ChartViewer):
                 raise pf.InputError("These luminosities differ in √s, beams or rapidity_max.")
             if not self.data["channel"].isin(result["channel"]).all():
                 raise pf.InputError("Each set of luminosities needs the channels of the first.")
-            name = str(name or result.attrs.get("name", "fit"))
+            name = str(name or result.attrs["name"])
             sets[f"{name} ({place})" if name in sets else name] = result
         return sets
 
@@ -61,11 +61,10 @@ class Luminosities(ChartViewer):
         masses = [result["mass"].values for result in sets.values()]
         bands = [_band(result.sel(channel=channels)) for result in sets.values()]
         if self.show == "ratio":
-            if any(not np.array_equal(mass, masses[0]) for mass in masses):
-                raise pf.InputError(
-                    "A ratio needs the same masses: give each set one mass_min and mass_max."
-                )
-            bands = [each / np.where(bands[0].central, bands[0].central, np.nan) for each in bands]
+            bands = [
+                each / _at(masses[0], bands[0].central, mass)
+                for each, mass in zip(bands, masses, strict=True)
+            ]
             y = Axis(f"ratio to {next(iter(sets))}", _around_one(bands))
         else:
             centres = np.hstack([each.central for each in bands])
@@ -107,6 +106,18 @@ def _band(result: xr.Dataset) -> Band:
     return Band(central, central - minus, central + plus)
 
 
+def _at(known: pf.Array, values: pf.Array, mass: pf.Array) -> pf.Array:
+    """Positive luminosities at other masses, since sets begin at different x. Else NaN."""
+    from scipy.interpolate import CubicSpline
+
+    found = np.full((len(values), len(mass)), np.nan)
+    for row, curve in zip(found, values, strict=True):
+        if (good := curve > 0).sum() > 1:
+            spline = CubicSpline(np.log(known[good]), np.log(curve[good]), extrapolate=False)
+            row[:] = np.exp(spline(np.log(mass)))
+    return found
+
+
 def _pair(channel: str) -> str:
     sides = [flavour_label(side) for side in channel.replace("×", " x ").split(" x ")]
     return " × ".join(f"({side})" if " " in side else side for side in sides)
@@ -116,5 +127,5 @@ def _around_one(bands: list[Band]) -> tuple[float, float]:
     """Most of each band. At the greatest masses they grow without bound."""
     away = abs(np.array([[each.low, each.high] for each in bands]) - 1)
     away = away[np.isfinite(away)]
-    spread = float(np.clip(1.5 * np.quantile(away, 0.8), 0.02, 1)) if away.size else 0.1
+    spread = float(np.clip(2 * np.quantile(away, 0.85), 0.02, 1)) if away.size else 0.1
     return 1 - spread, 1 + spread

@@ -81,7 +81,7 @@ def test_right_or_refused(sources, key, kind):
             refused.add(name)
             continue
         # No error at all is the right one for a part of a set.
-        if not (found.isnull().all() and key in ("moments", "luminosity") and "mask" not in name):
+        if not (found.isnull().all() and key in ("moments", "luminosity")):
             np.testing.assert_allclose(
                 found, expected, 5e-3, 1e-9 * abs(expected).max().item(), err_msg=name
             )

@@ -37,7 +37,7 @@ def test_limits_of_a_curved_observable_are_those_of_its_argument():
 
 
 def test_a_dynamic_limit_is_where_the_first_experiment_objects():
-    found = scan(line_fit(tolerance="auto"), observable="b", steps=1, reach=1)
+    found = scan(line_fit(tolerance="dynamic"), observable="b", steps=1, reach=1)
 
     def shares(parameters):
         miss = DESIGN @ parameters - VALUES
@@ -55,6 +55,11 @@ def test_the_tolerance_follows_the_fit():
     assert scan(line_fit(delta_chi2=9), observable="a").attrs["tolerance"] == "Δχ² = 9"
     wider = scan(line_fit(confidence_level=90), observable="a")
     assert wider["plus"] == pytest.approx(1.645 * ERRORS[0, 0] ** 0.5, 1e-3)
+
+
+def test_a_fixed_tolerance_in_place_of_a_dynamic_one_is_the_default():
+    found = scan(line_fit(tolerance="dynamic"), observable="a", tolerance="fixed")
+    assert (found.attrs["tolerance_rule"], found.attrs["delta_chi2"]) == ("fixed", 1)
 
 
 def test_a_fixed_parameter_is_freed_for_its_own_profile():
@@ -86,7 +91,7 @@ def test_a_scan_moves_to_a_deeper_minimum_that_it_finds():
 
 
 def test_the_profile_of_alphas_from_a_fit_at_fixed_alphas_matches_xfitter(hera):
-    options = {"shape": "herapdf", "covariance": "experimental"}
+    options = {"shape": "herapdf", "covariance": "experimental", "delta_chi2": 1}
     fit = pf.fit(hera, theory=pf.theory(scheme="massless", target_mass=False), **options)
     found = pf.analyse(fit, "lagrange", observable="alphas", steps=1, reach=1)
     assert found["central"] == pytest.approx(0.1082, abs=5e-4)
@@ -104,6 +109,7 @@ def test_the_profile_of_alphas_from_a_fit_at_fixed_alphas_matches_xfitter(hera):
         ({"observable": "alpha_s"}, "Did you mean 'alphas'"),
         ({"observable": "g", "moment": 1}, "diverges"),
         ({"observable": "valence", "moment": 1}, "sum rule"),
+        ({"observable": "total", "moment": 2}, "sum rule"),
         ({"observable": "b", "q": 2}, "no fitted parameter"),
         ({"q": 1}, "Q must lie"),
         ({"function": lambda xf: 1.0}, "one number for each"),
@@ -137,7 +143,7 @@ def test_shifted_data_trace_the_lagrange_curve():
 
 def test_shifting_a_real_point_equals_scanning_its_structure_function(world_fit):
     quick = {"delta_chi2": 1, "steps": 1}
-    shifted = pf.analyse(world_fit, "shifted-data", x=0.35, q=5, dataset="bcdms", **quick)
+    shifted = pf.analyse(world_fit, "shifted-data", x=0.35, q=5, dataset="slac", **quick)
     point = world_fit.sel(point=shifted.attrs["shifted_point"])
     where = {"x": point["x"].item(), "q": point["q2"].item() ** 0.5}
     name = "F2" + point["target"].item()[0]
@@ -146,8 +152,9 @@ def test_shifting_a_real_point_equals_scanning_its_structure_function(world_fit)
         assert shifted[variable] == pytest.approx(direct[variable].item(), 0.02)
 
 
+@pytest.mark.slow
 def test_bands_by_both_methods_beside_the_hessian_one(world, tmp_path):
-    fit = pf.fit(world, tolerance="fixed")
+    fit = pf.fit(world, delta_chi2=1)
     options = {"flavours": ["g", "F2p"], "x_range": (1e-3, 0.1), "points": 2, "q": 10}
     direct = pf.analyse(fit, "lagrange-band", **options)
     assert direct["x"].values == pytest.approx([1e-3, 0.1])

@@ -41,10 +41,12 @@ def test_a_narrow_cut_leaves_the_product_of_pdfs_for_either_beam(world_fit):
 
 def test_the_view_overlays_sets_of_one_collider(world_fit, tmp_path):
     ours, other = (
-        pf.analyse(source, "luminosity") for source in (world_fit, linear_set(world_fit, "hessian"))
+        pf.analyse(source, "luminosity", mass_min=least)
+        for source, least in ((world_fit, 10), (linear_set(world_fit, "hessian"), 33))
     )
     chart = pf.view(ours, others=other).chart()
-    assert [key.label for key in chart.keys] == ["fit", "made up"]
+    assert [key.label for key in chart.keys] == ["NLO fit", "made up"]
+    np.testing.assert_allclose(chart.layers[-2].tips["ratio"], 1, 2e-3)
     assert "13600" in chart.notes[0].replace(",", "") and "Δχ² = 9" in chart.notes[1]
     pf.save(ours, tmp_path / "luminosity.nc")
     assert pf.load(tmp_path / "luminosity.nc").equals(ours)

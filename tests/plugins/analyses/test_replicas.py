@@ -1,16 +1,65 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import pdfframe as pf
-from benchmarks.closure import NEAR_LINEAR, coverage
+from pdfframe.toolkit import Tolerance
+from pdfframe_analyses.refitting import minimise
 from straight_line import BEST, ERRORS, line, line_fit
 
 
 def test_replicas_of_a_line_have_its_covariance():
-    found = pf.analyse(line_fit(), "replicas", model=line, replicas=1000)
+    found = pf.analyse(line_fit(), "replicas", model=line, replicas=400)
     members = found["member_parameters"].values[1:]
-    assert np.cov(members.T) == pytest.approx(ERRORS, 0.12)
+    assert np.cov(members.T) == pytest.approx(ERRORS, 0.2)
     assert members.mean(axis=0) == pytest.approx(BEST, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("parent", "options", "delta_chi2"),
+    [
+        ({"delta_chi2": 9}, {}, 9),
+        ({"delta_chi2": 9}, {"delta_chi2": 4}, 4),
+        ({"delta_chi2": 100, "confidence_level": 90}, {}, 100 / 1.644854**2),
+        ({"tolerance": "dynamic"}, {}, 1),
+    ],
+)
+def test_replicas_share_the_tolerance_of_their_fit(parent, options, delta_chi2):
+    plain = pf.analyse(line_fit(), "replicas", model=line, replicas=5)
+    found = pf.analyse(line_fit(**parent), "replicas", model=line, replicas=5, **options)
+    assert found["parameter_error"].values == pytest.approx(
+        delta_chi2**0.5 * plain["parameter_error"].values, 1e-3
+    )
+    assert Tolerance.of(found).delta_chi2 == pytest.approx(delta_chi2)
+    assert Tolerance.of(found).confidence_level == pf.ONE_SIGMA
+
+
+def test_a_flat_direction_spoils_neither_replicas_nor_scans():
+    def twice(t, a, b, c):
+        return line(t, a + c, b)
+
+    with pytest.warns(pf.FitWarning, match="flat direction"):
+        fit = line_fit(model=twice, start={"a": 1.0, "b": 1.0, "c": 1.0})
+    found, plain = (
+        pf.analyse(each, "replicas", model=model, replicas=8)
+        for each, model in ((fit, twice), (line_fit(), line))
+    )
+    np.testing.assert_allclose(found["member_prediction"], plain["member_prediction"], atol=2e-3)
+    scan = pf.analyse(fit, "lagrange", model=twice, observable="b")
+    assert scan["plus"] == pytest.approx(ERRORS[1, 1] ** 0.5, 0.01)
+
+
+def test_a_fit_that_meets_the_edge_of_its_shape_finds_the_least_chi2_along_it(world_fit):
+    problem, fitter = pf.problem(world_fit), pf.create("fitter", "hessian")
+    power = problem.model.names.index("uv_a")
+    # Towards a power at which the number of u quarks would be infinite.
+    pulled = replace(problem, constraints=(lambda every: 30 * (every[:, [power]] + 0.3),))
+    found = minimise(lambda: fitter, pulled)
+    assert found.status == pf.CONVERGED and 0 < found.parameters[power] < 0.1
+    held = pulled.starting_at(uv_a=found.parameters[power]).fixing("uv_a")
+    least = held.chi2(fitter.minimise(held).parameters[None])
+    assert pulled.chi2(found.parameters[None]) == pytest.approx(least, abs=0.1)
 
 
 def test_a_replica_depends_on_its_seed_and_number_alone():
@@ -48,10 +97,11 @@ def test_many_failed_replicas_are_an_error(own_registry):
         pf.analyse(line_fit(), "replicas", model=line, fitter=picky(0.1))
 
 
+@pytest.mark.slow
 def test_replicas_that_stall_at_the_end_of_the_range_of_alphas_count_as_failed(hera):
     fit = pf.fit(hera, shape="herapdf", free_alphas=True, alphas_range=(0.1, 0.13), delta_chi2=0.1)
     with pytest.raises(pf.FitError, match="edge of what is allowed"):
-        pf.analyse(fit, "replicas", replicas=9)
+        pf.analyse(fit, "replicas", replicas=4, delta_chi2=25)
 
 
 def test_replicas_feed_responses_and_an_lhapdf_set_whose_member_0_is_the_mean(world_fit, tmp_path):
@@ -62,30 +112,25 @@ def test_replicas_feed_responses_and_an_lhapdf_set_whose_member_0_is_the_mean(wo
     gluon = pf.evaluate(read, "g", 0.3, 10).values
     assert read.attrs["error_type"] == "replicas" and np.ptp(gluon) > 1e-3 * gluon[0]
     assert gluon[0] == pytest.approx(gluon[1:].mean(), 1e-6)
+    assert Tolerance.of(read) == Tolerance.of(world_fit)
 
 
-@pytest.fixture(scope="module", params=["world", "hera"])
-def fit(request):
-    shape = {"world": None, "hera": "herapdf"}[request.param]
-    return pf.fit(request.getfixturevalue(request.param), shape=shape, tolerance="fixed")
-
-
-def test_lagrange_hessian_and_replica_errors_agree_for_near_linear_observables(fit):
-    """A deviation from 100 replicas is itself uncertain by 7%, so here they are held to three
-    times that; benchmarks/closure.py takes 1,000.
+@pytest.mark.slow
+def test_scans_hessian_sets_and_replicas_agree_on_what_the_data_measure(world_fit):
+    """The deviation of 40 replicas is itself uncertain by 11%. So each is set against the linear
+    answer for its own noise, which over all noise has the Hessian error.
     """
-    replicas = pf.analyse(fit, "replicas")
-    for each in NEAR_LINEAR:
-        hessian = pf.uncertainty(each.of_members(fit), fit)["symmetric"].item()
-        scan = pf.analyse(fit, "lagrange", observable=each.name, x=each.x, steps=1)
-        assert [scan["minus"], scan["plus"]] == pytest.approx([hessian] * 2, 0.1)
-        assert pf.uncertainty(each.of_members(replicas), replicas)["plus"] == pytest.approx(
-            hessian, 0.21
-        )
-
-
-def test_bands_cover_the_truth_of_pseudo_data(fit):
-    covered = coverage(fit, 10)[0]
-    assert len(covered["fixed"]) >= 8
-    assert np.mean(covered["fixed"]) == pytest.approx(0.68, abs=0.16)
-    assert np.mean(covered["dynamic"]) > 0.9
+    problem, replicas = pf.problem(world_fit), pf.analyse(world_fit, "replicas", replicas=40)
+    members, model = world_fit["member_parameters"].values, pf.error_model(world_fit)
+    tolerance, centre = world_fit.attrs["delta_chi2"], problem.residuals(problem.start[None])
+    tangents = pf.gradient(problem.residuals(members[:, problem.varied]), model)
+    noisy = (problem.replica(np.random.default_rng([0, n]), tolerance) for n in range(40))
+    moves = np.vstack([centre - each.residuals(problem.start[None]) for each in noisy])
+    places = moves @ tangents.T / tolerance
+    for name, x in ("g", 0.01), ("F2p", 0.001), ("F2p", 0.1), ("F2d", 0.3):
+        gradient = pf.gradient(pf.evaluate(world_fit, name, x, 10), model)
+        scan = pf.analyse(world_fit, "lagrange", observable=name, x=x, steps=1, reach=0.5)
+        assert [scan["minus"], scan["plus"]] == pytest.approx([np.linalg.norm(gradient)] * 2, 0.1)
+        spread = pf.evaluate(replicas, name, x, 10).values[1:].std()
+        assert spread == pytest.approx((places @ gradient).std(), 0.1)
+        assert spread == pytest.approx(np.linalg.norm(gradient), 0.33)

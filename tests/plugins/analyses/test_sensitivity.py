@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import made_up_collider
 import pdfframe as pf
 from lhapdf_sets import run_lhapdf
 from sensitivity_sets import ERROR_TYPES, linear_set, made_up_responses
@@ -100,6 +101,54 @@ def test_all_ways_to_name_an_observable_agree(world_fit):
     np.testing.assert_allclose(sensitivity(observable="g_a"), sensitivity(values=parameter))
 
 
+def test_a_structure_function_at_each_points_own_place(world_fit, few):
+    responses = pf.responses(world_fit).sel(point=few["point"].values)
+    own = pf.analyse(responses, "sensitivity", pdfs=world_fit, observable="F2d/F2p")
+    place = {"x": own["x"].item(7), "q": own["mu"].item(7)}
+    fixed = pf.analyse(responses, "sensitivity", pdfs=world_fit, observable="F2d/F2p", **place)
+    assert own["sensitivity"][7] == pytest.approx(fixed["sensitivity"].item(7), 1e-6)
+    assert abs(own["sensitivity"] - fixed["sensitivity"]).max() > 0.01
+
+
+def test_any_process_gets_both_its_images(world_fit, own_registry):
+    pf.register(made_up_collider.Luminosity)
+    pdfs = linear_set(world_fit, "hessian")
+    compared = pf.compare(made_up_collider.measured(pdfs), pdfs)
+    found, r = (
+        pf.analyse(compared, "sensitivity", observable="u"),
+        compared["member_residual"].values,
+    )
+    for name, x in ("correlation", "xa"), ("correlation2", "xb"):
+        f = pf.evaluate(pdfs, "u", compared[x].values, compared["scale"].values).values
+        dr, df = r[1::2] - r[2::2], f[1::2] - f[2::2]
+        cosine = (dr * df).sum(0) / np.sqrt((dr**2).sum(0) * (df**2).sum(0))
+        np.testing.assert_allclose(found[name], cosine, atol=1e-9)
+
+
+def test_numbers_of_another_fit_with_as_many_members_are_refused(world_fit, hera):
+    other = pf.fit(hera)
+    assert other.sizes["member"] == world_fit.sizes["member"]
+    theirs = pf.evaluate(other, "g", 0.01, 10)
+    for source, options in (
+        (world_fit, {"values": theirs}),
+        (world_fit, {"values": 2 * np.log(theirs)}),
+        (pf.responses(world_fit), {"values": theirs}),
+        (pf.responses(world_fit), {"pdfs": other}),
+        (pf.cut(pf.responses(world_fit), include="NMC"), {"pdfs": pf.pdfs(other)}),
+    ):
+        with pytest.raises(pf.InputError, match="different fits"):
+            pf.analyse(source, "sensitivity", **options)
+
+
+def test_data_without_noise_rank_as_they_do_with_it(world, world_fit):
+    def summed(noise):
+        planned = pf.analyse(world_fit, "pseudo-data", noise=noise)
+        found = pf.analyse(pf.fit(pf.combine([world, planned])), "sensitivity")
+        return found["summed"].sel(ranked="Planned (made up)").item()
+
+    assert summed(False) == pytest.approx(summed(True), 0.25)
+
+
 def test_two_images_count_once_and_no_x_not_at_all(world_fit):
     pdfs, delta = linear_set(world_fit, "symmhessian"), [[1, 2, -1, 0.5]] * 3
     labels = {"x": [0.01, 0.3, np.nan], "x2": [0.3, np.nan, np.nan], "mu": [10.0] * 3}
@@ -123,6 +172,7 @@ def test_pdfsenses_table(world_fit, outside_data, tmp_path):
     assert pf.load(tmp_path / "found.nc").equals(found)
 
 
+@pytest.mark.slow
 def test_memory_for_1000_replicas_at_20000_points():
     rng = np.random.default_rng(0)
     x, mu = 10 ** rng.uniform(-4, -1, 20_000), rng.uniform(2, 90, 20_000)
@@ -144,12 +194,12 @@ def test_memory_for_1000_replicas_at_20000_points():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"observable": "gloun"}, "Did you mean 'g'|Unknown observable"),
-        ({"observable": "F2p"}, "one fixed x and q"),
+        ({"observable": "gloun"}, "Did you mean 'gluon'"),
+        ({"observable": "uv_bb"}, "Did you mean 'uv_b'"),
         ({"observable": "photon"}, "have no photon"),
         ({"observable": "b/b", "q": 2}, "not finite"),
         ({"moment": 2}, "give q"),
-        ({"values": [1, 2]}, "each of the 57 members"),
+        ({"values": [1, 2]}, r"each of the \d+ members"),
         ({"pdfs": "other"}, "pf.compare"),
     ],
 )
@@ -162,5 +212,5 @@ def test_responses_need_their_own_pdfs(world_fit):
     responses = pf.responses(world_fit)
     with pytest.raises(pf.InputError, match="pdfs="):
         pf.analyse(responses, "sensitivity")
-    with pytest.raises(pf.InputError, match="57 members"):
+    with pytest.raises(pf.InputError, match="but the PDFs have 9"):
         pf.analyse(responses, "sensitivity", pdfs=linear_set(world_fit, "hessian"))
