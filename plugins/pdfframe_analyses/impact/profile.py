@@ -12,7 +12,7 @@ from pdfframe import Array
 from pdfframe.toolkit import Tolerance
 
 from ..members.linear import centre_of, recombined
-from ..observables.sets import along_members, has_pdfs_with_errors, level_of, sound_pdfs
+from ..observables.sets import along_members, has_pdfs_with_errors, sound_pdfs
 from .update import best_shift, new_directions, noise_reach
 
 
@@ -86,7 +86,8 @@ class Profile(pf.Analysis, pf.DataSettings):
     def _tolerance(self, grid: xr.Dataset, model: Any) -> tuple[Array, Tolerance, str]:
         """T² of each direction, the rule behind it, and words for one that is only assumed."""
         every = np.ones(model.count // 2 if model.core == "hessian" else model.count)
-        level, own = level_of(model, None)[0], Tolerance.of(grid)
+        own, level = Tolerance.of(grid), grid.attrs.get("confidence_level", pf.ONE_SIGMA)
+        level = pf.ONE_SIGMA if model.core == "replicas" else level
         if fixed := self.delta_chi2 or (own and own.delta_chi2):
             return fixed * every, Tolerance(fixed, level), ""
         if own is None:

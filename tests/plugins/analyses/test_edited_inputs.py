@@ -15,8 +15,7 @@ SAME = {
     "x reversed": lambda d: d.isel({"x" if "x" in d.dims else "grid_x": BACKWARDS}),
     "flavours sorted": lambda d: d.sortby("flavour"),
     "points sorted": lambda d: d.sortby("x" if "point" in d.dims else "q"),
-    "transposed": lambda d: d.transpose(),
-    "where true": lambda d: d.where(d["member"] >= 0),
+    "grid transposed": lambda d: d.assign(xf=d["xf"].T),
     "times one": lambda d: d * 1,
     "halves joined": lambda d: xr.concat(
         [d.isel(member=slice(3)), d.isel(member=slice(3, None))], "member", data_vars="minimal"
@@ -27,7 +26,7 @@ LOSSY = {
     "some members": lambda d: d.isel(member=slice(5)),
     "one member": lambda d: d.sel(member=0),
     "members twice": lambda d: xr.concat([d, d], "member", data_vars="minimal"),
-    "members masked": lambda d: d.where(d["member"] < 5),
+    "members masked": lambda d: d.assign(xf=d["xf"].where(d["member"] < 5)),
     "one flavour": lambda d: d.sel(flavour=[21]),
     "small x": lambda d: d.sel({"x" if "x" in d.dims else "grid_x": slice(0, 0.1)}),
     "some points": lambda d: d.isel({"point" if "point" in d.dims else "q": slice(20)}),

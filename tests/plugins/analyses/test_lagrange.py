@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import chi2
 
 import pdfframe as pf
-from straight_line import BEST, COVARIANCE, DESIGN, ERRORS, SIGMA, VALUES, T, line, line_fit
+from straight_line import BEST, COVARIANCE, DESIGN, ERRORS, SHIFT, SIGMA, VALUES, T, line, line_fit
 
 
 def scan(fit=None, model=line, **options):
@@ -39,14 +39,17 @@ def test_limits_of_a_curved_observable_are_those_of_its_argument():
 def test_a_dynamic_limit_is_where_the_first_experiment_objects():
     found = scan(line_fit(tolerance="dynamic"), observable="b", steps=1, reach=1)
 
-    def shares(parameters):
-        miss = DESIGN @ parameters - VALUES
-        return (miss * np.linalg.solve(COVARIANCE, miss)).reshape(-1, 2).sum(axis=0)
+    def by_experiment(of_points):
+        return of_points.reshape(-1, 2).sum(axis=0)
 
-    median = chi2.median(12)
-    room = np.maximum(shares(BEST), median) * (chi2.ppf(pf.ONE_SIGMA / 100, 12) / median - 1)
+    # At the minimum each point has its shifted residual, and a part of the one nuisance parameter.
+    best, median = DESIGN @ BEST - VALUES, chi2.median(12)
+    weighted, felt = np.linalg.solve(COVARIANCE, best), (SHIFT / SIGMA) ** 2
+    own = by_experiment((SIGMA * weighted) ** 2 + (SHIFT @ weighted) ** 2 * felt / felt.sum())
+    room = np.maximum(own, median) * (chi2.ppf(pf.ONE_SIGMA / 100, 12) / median - 1)
     for error in -found["minus"].item(), found["plus"].item():
-        rise = shares(BEST + error * ERRORS[1] / ERRORS[1, 1]) - shares(BEST)
+        step = DESIGN @ (error * ERRORS[1] / ERRORS[1, 1])
+        rise = by_experiment(step * np.linalg.solve(COVARIANCE, 2 * best + step))
         assert min((rise / room).max(), rise.sum()) == pytest.approx(1, abs=0.03)
     assert found.attrs["tolerance"].startswith("dynamic")
 

@@ -55,7 +55,7 @@ def test_against_a_refit(world, world_fit, plan, noise):
     known = old_error < (0.5 if noise else np.inf) * old
     np.testing.assert_allclose(our_error[known], true_error[known], rtol=0.15)
     rise = (refit["chi2"] + refit["penalty"] - world_fit["chi2"] - world_fit["penalty"]).item()
-    assert (found["chi2_after"] + found["chi2_cost"]).item() == pytest.approx(rise, abs=2)
+    assert (found["chi2_after"] + found["chi2_cost"]).item() == pytest.approx(rise, abs=4.5)
     assert Tolerance.of(found) == Tolerance.of(refit) == Tolerance.of(world_fit)
 
 

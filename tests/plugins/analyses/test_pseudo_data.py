@@ -38,7 +38,7 @@ def test_bins_with_few_events_are_left_out(world_fit):
     def made(luminosity):
         return pf.analyse(world_fit, "pseudo-data", process="CC", luminosity=luminosity)
 
-    few, many = made(0.001), made(10)
+    few, many = made(0.01), made(100)
     assert few["events"].min() >= 10 and few.sizes["point"] == (many["events"] >= 1e5).sum() > 0
 
 

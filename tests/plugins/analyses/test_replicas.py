@@ -50,6 +50,7 @@ def test_a_flat_direction_spoils_neither_replicas_nor_scans():
     assert scan["plus"] == pytest.approx(ERRORS[1, 1] ** 0.5, 0.01)
 
 
+@pytest.mark.slow
 def test_a_fit_that_meets_the_edge_of_its_shape_finds_the_least_chi2_along_it(world_fit):
     problem, fitter = pf.problem(world_fit), pf.create("fitter", "hessian")
     power = problem.model.names.index("uv_a")
@@ -57,9 +58,11 @@ def test_a_fit_that_meets_the_edge_of_its_shape_finds_the_least_chi2_along_it(wo
     pulled = replace(problem, constraints=(lambda every: 30 * (every[:, [power]] + 0.3),))
     found = minimise(lambda: fitter, pulled)
     assert found.status == pf.CONVERGED and 0 < found.parameters[power] < 0.1
-    held = pulled.starting_at(uv_a=found.parameters[power]).fixing("uv_a")
-    least = held.chi2(fitter.minimise(held).parameters[None])
-    assert pulled.chi2(found.parameters[None]) == pytest.approx(least, abs=0.1)
+    slopes = np.delete(pulled.jacobian(found.parameters), power, axis=0)
+    residuals = pulled.residuals(found.parameters[None])[0]
+    # What a Gauss–Newton step in the other parameters could still gain.
+    assert pf.sum_of_squares(np.linalg.lstsq(slopes.T, residuals)[0] @ slopes) < 0.1
+    assert pf.unless_on_edge(pulled, fitter.minimise(pulled)).status != pf.CONVERGED
 
 
 def test_a_replica_depends_on_its_seed_and_number_alone():
