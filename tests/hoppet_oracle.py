@@ -21,7 +21,8 @@ COLUMNS = ("x", "q2", "y", "process", "observable", "target", "lepton")
 def ask(order, alphas=0.118, mc=1.43, mb=4.5, q0=1.9**0.5, **request):
     """A dict of `alphas` (q), `xf` (q, x, parton from b̄ to b) and `predictions` (point).
 
-    Give any of: `x` and `q`; `data` and `target_mass`; `grid`, a path; `alphas_q`, if not MZ.
+    Give any of: `x` and `q`; `data` and `target_mass`; `grid`, a path; `alphas_q`, if not MZ;
+    `mu_r`, `mu_f` and `mu_evolution`, as ratios to Q; `q_min`, to evolve below Q0.
     """
     data = request.pop("data", None)
     points = [] if data is None else zip(*(data[c].values.tolist() for c in COLUMNS), strict=True)
@@ -48,9 +49,9 @@ def _from_grid(hoppet, path):
     return lambda x, q: rows[x, q]
 
 
-def _massless(hoppet, x, q, process, lepton):
+def _massless(hoppet, x, q, process, lepton, ratios):
     """F1, F2 and F3, with the electroweak factors of the Review of Particle Physics."""
-    values = hoppet.StrFct(x, q, q, q)
+    values = hoppet.StrFct(x, q, ratios[0] * q, ratios[1] * q)
 
     def of(boson):
         return np.array([values[getattr(hoppet, f"iF{n}{boson}")] for n in (1, 2, 3)])
@@ -82,9 +83,9 @@ def _with_target_mass(functions, x, mu):
     )
 
 
-def _observable(hoppet, target_mass, x, q2, y, process, observable, lepton):
+def _observable(hoppet, ratios, target_mass, x, q2, y, process, observable, lepton):
     def functions(u):
-        return _massless(hoppet, u, math.sqrt(q2), process, lepton)
+        return _massless(hoppet, u, math.sqrt(q2), process, lepton, ratios)
 
     mu = MASS**2 / q2 if target_mass else 0.0
     f1, f2, f3 = _with_target_mass(functions, x, mu) if target_mass else functions(x)
@@ -103,7 +104,9 @@ def _answer(loops, alphas, mc, mb, q0, points, x=(), q=(), **rest):
     import hoppet
 
     hoppet.SetPoleMassVFN(mc, mb, 1e10)
-    hoppet.StartExtended(16.5, 0.05, 0.98 * q0, 1.1e5, 0.0125, loops, -6, hoppet.factscheme_MSbar)
+    ratios = rest.get("mu_r", 1.0), rest.get("mu_f", 1.0)
+    q_min = rest.get("q_min", 0.98 * q0)
+    hoppet.StartExtended(16.5, 0.05, q_min, 1.1e5, 0.0125, loops, -6, hoppet.factscheme_MSbar)
     coupling = alphas, rest.get("alphas_q", MZ), loops
     hoppet.SetCoupling(*coupling)
     proton = _from_grid(hoppet, rest["grid"]) if "grid" in rest else hoppet.BenchmarkPDFunpol
@@ -120,10 +123,12 @@ def _answer(loops, alphas, mc, mb, q0, points, x=(), q=(), **rest):
         if "grid" in rest:
             hoppet.Assign(nucleon)
         else:
-            hoppet.Evolve(*coupling, 1.0, nucleon, q0 * (1 - 1e-12))
+            hoppet.Evolve(*coupling, rest.get("mu_evolution", 1.0), nucleon, q0 * (1 - 1e-12))
         if points:
-            hoppet.InitStrFct(loops, False, 1.0, 1.0)
-        found.append([_observable(hoppet, rest["target_mass"], *p[:5], p[6]) for p in points])
+            hoppet.InitStrFct(loops, False, *ratios)
+        found.append(
+            [_observable(hoppet, ratios, rest["target_mass"], *p[:5], p[6]) for p in points]
+        )
     predictions = []
     for point, n, p in zip(points, found[0], found[-1], strict=True):
         by_target = {"proton": p, "neutron": n, "deuteron": (p + n) / 2}

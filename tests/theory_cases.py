@@ -7,6 +7,8 @@ import pytest
 
 import pdfframe as pf
 from pdfframe.qcd.evolution import pull_back
+from pdfframe.qcd.process import Qcd, labels_of
+from pdfframe_processes.dis.process import Dis
 
 #: Each theory at each of its orders.
 ORDERS = ["dglap lo", "dglap nlo", "hoppet lo", "hoppet nlo", "hoppet nnlo", "hoppet n3lo"]
@@ -64,13 +66,13 @@ def around_thresholds(q0, mc, mb):
     return np.array([q0 * (1 + 1e-9), *(q for q in sides if q > q0), 37.0, 3000.0])
 
 
-def _model(theory):
-    return pf.PdfModel(made_up(0.1, 1e3), np.array([True]), theory, LesHouches())
+def _model(theory, shape=None):
+    return pf.PdfModel(made_up(0.1, 1e3), np.array([True]), theory, shape or LesHouches())
 
 
-def stored_grid(theory):
-    """The evolved toy input, as a fit would store it."""
-    model = _model(theory)
+def stored_grid(theory, shape=None):
+    """The evolved toy input, or another shape, as a fit would store it."""
+    model = _model(theory, shape)
     grid = model.describe(model.start[None]).rename(grid_x="x", grid_q="q")
     return grid.assign_coords(member=[0]).assign_attrs(kind="pdfs")
 
@@ -83,3 +85,12 @@ def evolved(theory, x, q):
     )
     pulled = pull_back(theory, np.tile(weights, (len(q), 1, 1)), np.repeat(q, len(weights)))
     return np.tensordot(pulled, model.inputs(model.start[None])[0]).reshape(len(q), len(x), partons)
+
+
+def contracted(data, xf, theory, flavours, alphas=0.25, mc=1.51, mb=4.92):
+    """DIS predictions from a function x f(parton, x) and an α_s that are the same at every Q."""
+    constants = (lambda q, value=value: np.full(len(q), value) for value in (alphas, flavours))
+    qcd = Qcd(theory, mc, mb, *constants, 1e-7, 1.0, 1e5)
+    (term,) = Dis(target_mass=False).operator(labels_of(data), qcd).terms()
+    at_nodes = [xf(parton, pf.X_NODES) + 0 * pf.X_NODES for parton in pf.PARTONS]
+    return np.tensordot(term.weights, at_nodes)[np.argsort(term.rows)]

@@ -124,7 +124,7 @@ class Hoppet(Collinear):
             z_mass=pf.Z_MASS,
             **{name: float(getattr(self, name)) for name in ("alphas", "mc", "mb", "mu_evolution")},
         )
-        possible = self.perturbative(found["alphas"][0], found["varied"]) and "xf" in found
+        possible = self.perturbative(found["alphas"][0], float(found["varied"])) and "xf" in found
         return {"alphas": found["alphas"], **(_kernels(found["xf"], 3) if possible else {})}
 
     def splitting(self, flavours: int, loops: int) -> list[dict[str, Array]]:

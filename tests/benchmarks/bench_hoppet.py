@@ -16,6 +16,13 @@ def main(folder):
         os.environ["PDFFRAME_CACHE"] = tempfile.mkdtemp(dir=folder)
         pf.forget()
 
+    def first_nlo(scheme):
+        return best(lambda: pf.problem(world, pf.theory(scheme=scheme)), 1, empty_the_cache)
+
+    # The first of these also pays for what both need, so it is thrown away.
+    _, massless, fonll = map(first_nlo, ("massless", "massless", "fonll"))
+    report("First NLO table with masses", fonll, "without masses", massless)
+
     for order in ("n3lo", "nnlo"):
 
         def table(order=order):

@@ -1,6 +1,7 @@
 """Massless coefficient functions in MSbar. Those of O(α_s) follow Bardeen et al., PRD 18, 3998."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,10 @@ def _by_class(function: int, response: Array, flavours: int) -> dict[str, Array]
     }
 
 
+def _cached_by_class(key: list[Any], *arguments: Any) -> dict[str, Array]:
+    return pf.cached("dis-terms", key, lambda: _by_class(*arguments))
+
+
 def _higher_terms(current: Current, loops: int) -> list[Term]:
     # (F2 FL xF3, power − 1, boson, parton, node out, node in), from whichever plugin has them.
     asked = {"flavours": current.flavours, "loops": loops, "sin2_theta": SIN2_THETA}
@@ -67,9 +72,7 @@ def _higher_terms(current: Current, loops: int) -> list[Term]:
             continue
         response = responses[function, power - 1]
         key = [asked, function, power, response[..., ::9, ::9]]
-        found = pf.cached(
-            "dis-terms", key, lambda f=function, r=response: _by_class(f, r, current.flavours)
-        )
+        found = _cached_by_class(key, function, response, current.flavours)
         parts = list(zip(_classes(current, function), found["classes"], strict=True))
         parts += [] if current.tagged else zip(found["charges"], found["left"], strict=True)
         terms += [Term(function, power, charges, matrix) for charges, matrix in parts]

@@ -14,7 +14,7 @@ from pdfframe import Array
 
 _STEP = 0.4
 _STENCIL = 6
-#: Below the first knot a quark is out of reach. Above the last, its mass matters by under 10⁻⁴.
+#: Below the first knot a quark is out of reach. Above the last, it is taken as light.
 KNOTS = _STEP * np.arange(-15, 25)
 EPSILON = np.exp(-KNOTS)[:, None, None]
 

@@ -84,6 +84,25 @@ def test_target_mass_against_quadrature(name):
     assert misses(massless, expected, data).max() > 0.5
 
 
+@pytest.mark.parametrize(
+    ("name", "ratio"),
+    [
+        ("dglap nlo", 0.5),
+        pytest.param("dglap lo", 2.0, marks=pytest.mark.slow),
+        pytest.param("hoppet nnlo", 0.5, marks=pytest.mark.slow),
+    ],
+)
+def test_the_renormalisation_scale_of_the_evolution(name, ratio):
+    theory, q = theory_of(name, mu_evolution=ratio), np.array([1.4, 1.5, 4.4, 4.6, 100.0])
+    direct = hoppet_oracle.ask(theory.order, x=X, q=q, mu_evolution=ratio)["xf"]
+    found, central = evolved(theory, X, q), evolved(theory_of(name), X, q)
+    scale = abs(direct).max(axis=2, keepdims=True)
+    # α_s reaches 0.9 at half of Q0, which makes the smallest x steep.
+    allowed = np.where(X < 1e-3, 1e-3, 3 * EXACT)
+    np.testing.assert_array_less((abs(found - direct) / scale).max(axis=(0, 2)), allowed)
+    assert (abs(central - direct) / scale).max() > 0.01
+
+
 @pytest.mark.parametrize("name", ["dglap nlo", "hoppet nnlo"])
 def test_the_largest_x_that_is_predicted(name):
     theory, data = theory_of(name), made_up(0.95, np.array([4.0, 100.0, 1e4]))

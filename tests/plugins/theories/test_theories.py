@@ -103,3 +103,9 @@ def test_another_version_of_a_library_gets_new_matrices(monkeypatch):
     monkeypatch.setattr(dglap, "libraries", ("numpy",))
     with pytest.raises(pf.InputError, match="not perturbative"):
         pf.predict(data)
+
+
+@pytest.mark.parametrize("name", BOTH)
+def test_a_coupling_that_blows_up_at_the_varied_scale_is_refused(name):
+    with pytest.raises(pf.InputError, match=r"mu_evolution = 0\.25, α_s is needed at 0\.345 GeV"):
+        pf.predict(made_up(0.1, 10.0), LesHouches(), theory_of(name, mu_evolution=0.25))
