@@ -132,28 +132,24 @@ class Outliers(RankedViewer):
         return _is(data, "influence")
 
     def names(self) -> list[str]:
-        data = self.data.coords
-        titled = "title" in data and "row" in data
-        names = (
-            [
-                f"{t or p} #{r}"
-                for t, r, p in zip(
-                    *(data[n].values for n in ("title", "row", "point")), strict=True
-                )
-            ]
-            if titled
-            else data["point"].values.tolist()
-        )
-        if "x" not in data or "q2" not in data:
-            return names
-        places = zip(names, data["x"].values, data["q2"].values, strict=True)
-        return [f"{name}, x = {x:.3g}, Q² = {q2:.4g}" if q2 > 0 else name for name, x, q2 in places]
+        """Each point's dataset with its x and Q², or else with its row."""
+        data, blank = self.data.coords, np.full(self.data.sizes["point"], np.nan)
+        x, q2 = (data[name].values if name in data else blank for name in ("x", "q2"))
+        parts = [str(point).rpartition(":") for point in data["point"].values]
+        titles = data["title"].values if "title" in data else [""] * len(parts)
+        return [
+            f"{title or owner} " + (f"({x:.3g}, {q2:.4g})" if q2 > 0 else f"#{row}")
+            for title, (owner, _, row), x, q2 in zip(titles, parts, x, q2, strict=True)
+        ]
+
+    def _notes(self) -> list[str]:
+        return ["In brackets: x and Q² in GeV²"] * ("q2" in self.data.coords)
 
     def findings(self) -> Findings:
         pulls = self.data["pull"].values
-        notes = [
-            f"Of {len(pulls):,} points, {0.0027 * len(pulls):.1f} should lie beyond 3σ; {(abs(pulls) > 3).sum()} do"
-        ]
+        count, beyond = len(pulls), (abs(pulls) > 3).sum()
+        notes = [f"{beyond} of {count:,} points lie beyond 3σ, where {0.0027 * count:.1f} should"]
+        notes += self._notes()
         return Findings(
             "(theory − data) / error, without the point", self.names(), pulls, abs(pulls), 3, notes
         )
@@ -173,4 +169,4 @@ class Influential(Outliers):
             self.data["influence"].values,
             {n: self.data[n].values for n in ("pull", "leverage")},
         )
-        return Findings("move of the fit (σ at Δχ² = 1)", self.names(), moves, moves, 1, [], tips)
+        return Findings("move of the fit (σ at Δχ² = 1)", self.names(), moves, moves, 1, self._notes(), tips)
