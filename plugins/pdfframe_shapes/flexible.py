@@ -30,36 +30,33 @@ def _basis(x: Array) -> dict[str, Array]:
 
 
 class Flexible(pf.Shape):
-    """A positive form with 59 parameters, in which g, u, d, ū, d̄, s and s̄ are free of each other."""
+    """57 parameters, in which g, u, d, ū, d̄, s and s̄ are free of each other."""
 
     key = "flexible"
     default = True
     flavours: tuple[str, ...] = (*pf.COMPONENTS, "sv")  # type: ignore[misc]
 
-    g_a = Free(0.4, centre=0.0, width=1.0, doc="Power of x in the gluon.")
-    g_b = Free(6.0, centre=5.0, width=2.0, doc="Power of 1 − x in the gluon.")
-    g_c = _series("the gluon", 1.2, 1.2, 0.15, -0.3, 0.25, 0, 0, 0)
-    uv_a = Free(0.8, centre=0.7, width=0.4, doc="Power of x in u valence.")
-    uv_b = Free(3.3, centre=3.5, width=1.0, doc="Power of 1 − x in u valence.")
-    uv_c = _series("u valence", 1.2, 0.1, 0.2, 0.2, 0.1, 0, 0, 0)
+    # The first values are those of the default fit of dis-world.
+    g_a = Free(0.52, centre=0.0, width=1.0, doc="Power of x in the gluon.")
+    g_b = Free(5.97, centre=5.0, width=2.0, doc="Power of 1 − x in the gluon.")
+    g_c = _series("the gluon", 1.2, 1.06, 0.42, -0.11, -0.2, -0.04, 0.01, -0.14)
+    uv_a = Free(0.61, centre=0.7, width=0.4, doc="Power of x in u valence.")
+    uv_b = Free(3.42, centre=3.5, width=1.0, doc="Power of 1 − x in u valence.")
+    uv_c = _series("u valence", 1.2, -0.48, 0.03, 0.19, 0.03, -0.01, -0.03, 0)
     dv_a = Free(0.9, centre=0.7, width=0.4, doc="Power of x in d valence.")
-    dv_b = Free(4.0, centre=4.5, width=0.7, doc="Power of 1 − x in d valence.")
-    dv_c = _series("d valence", 1.2, 0.5, 0.2, 0.1, 0.15, 0, 0, 0)
-    sea_log = Free(-2.5, centre=-2.0, width=3.0, doc="ln A of the sea, (4ū + d̄ + s)/6.")
-    sea_a = Free(-0.2, centre=-0.2, width=0.3, doc="Power of x in the sea.")
-    sea_b = Free(8.0, centre=7.5, width=1.2, doc="Power of 1 − x in the sea.")
-    sea_c = _series("the sea", 1.2, -0.35, -0.25, -0.2, 0.25, 0, 0, 0)
+    dv_b = Free(3.72, centre=4.5, width=0.7, doc="Power of 1 − x in d valence.")
+    dv_c = _series("d valence", 1.2, -0.06, 0.38, -0.44, 0.07, -0.27, -0.07, 0.07)
+    sea_log = Free(-1.68, centre=-2.0, width=3.0, doc="ln A of the sea, (4ū + d̄ + s)/6.")
+    sea_a = Free(-0.12, centre=-0.2, width=0.3, doc="Power of x in the sea.")
+    sea_b = Free(8.0, centre=7.0, width=1.5, doc="Power of 1 − x in the sea.")
+    sea_c = _series("the sea", 1.2, 0.23, -0.31, -0.12, 0.32, 0.19, -0.16, 0.12)
     down_log = Free(0.0, width=0.05, doc="ln(d̄/ū) at small x.")
-    down_b = Free(0.0, width=0.7, doc="Power of 1 − x in d̄/ū.")
-    down_c = _series("d̄/ū", 0.35)
-    strange_log = Free(
-        -0.3, centre=-0.3, width=0.15, doc="ln(s/ū) at small x, for the mean of s and s̄."
-    )
-    strange_b = Free(1.0, centre=0.5, width=1.0, doc="Power of 1 − x in s/ū.")
-    strange_c = _series("s/ū", 0.35)
-    asymmetry_c = FreeArray(
-        [0, 0], width=0.4, doc="Coefficients of T1 and T2 in (s − s̄)/(s x^0.7)."
-    )
+    down_b = Free(0.12, width=0.7, doc="Power of 1 − x in d̄/ū.")
+    down_c = _series("d̄/ū", 0.5, 0, -0.07, -0.02, 0.07, 0.03, -0.08, -0.05)
+    strange_log = Free(-0.35, centre=-0.3, width=0.15, doc="ln(s/ū) at small x; s is the mean of s and s̄.")
+    strange_b = Free(0.5, width=2.0, doc="Power of 1 − x in s/ū.")
+    strange_c = _series("s/ū", 0.7, 0.59, 0.39, 0.18, 0.05, 0.01, 0.02, 0.03)
+    asymmetry_c = FreeArray([0, 0], width=0.8, doc="Coefficients of T1 and T2 in (s − s̄)/(s x^0.7).")
 
     def _exponents(
         self, x: Array, p: dict[str, Array]
