@@ -93,12 +93,19 @@ def _listed(data: xr.Dataset, points: list[Any]) -> Array:
 
 def subset(data: xr.Dataset, keep: Array) -> xr.Dataset:
     """The points marked in `keep`, without the sources that touched only the others."""
-    kept = data.copy() if keep.all() else data.isel(point=np.flatnonzero(keep))
-    if kind_of(kept) != "measurements" or keep.all():
-        return kept
-    touches = data.variables["correlated"].values != 0
-    used = touches[keep].any(axis=0) | ~touches.any(axis=0)
-    return kept if used.all() else kept.isel(source=np.flatnonzero(used))
+    if keep.all():
+        return data
+    chosen = {"point": np.flatnonzero(keep)}
+    if kind_of(data) != "measurements":
+        return data.isel(chosen)
+    shifts = data.variables["correlated"].values
+    kept, others = shifts[keep], np.ones(shifts.shape[1], bool)
+    unused = np.flatnonzero(~kept.any(axis=0))
+    others[unused] = ~shifts[:, unused].any(axis=0)
+    if not others.all():
+        chosen["source"], kept = np.flatnonzero(others), kept.compress(others, axis=1)
+    # xarray would take rows and columns at once, which is several times slower.
+    return data.drop_vars("correlated").isel(chosen).assign(correlated=(("point", "source"), kept))
 
 
 def cut(data: xr.Dataset, /, **options: Any) -> xr.Dataset:

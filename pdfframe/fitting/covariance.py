@@ -102,11 +102,14 @@ class Covariance:
 
     def around(self, prediction: Array) -> "Covariance":
         """The t0 covariance for other predictions."""
+        if np.array_equal(prediction, self._centre):
+            return self
         other = copy(self)
         other._factorise(prediction)
         return other
 
     def _factorise(self, prediction: Array | None) -> None:
+        self._centre: Any = prediction
         ratio = np.ones(len(self._value))
         if prediction is not None:
             # A prediction of zero, as from a first guess, must not leave a point with no error.

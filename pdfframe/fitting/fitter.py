@@ -51,7 +51,8 @@ class Fitter(Plugin):
             status = found.status
             if problem is before or status != CONVERGED:
                 break
-            change = problem.chi2(best[None])[0] - before.chi2(best[None])[0]
+            miss = problem.predict(best[None])[0] - problem.values
+            change = miss @ (problem.covariance.weighted(miss) - before.covariance.weighted(miss))
             problem = problem.starting_from(best)
             if abs(change) < _T0_SETTLED:
                 break
@@ -66,10 +67,10 @@ def unless_on_edge(problem: Problem, found: Solution) -> Solution:
     if found.status != CONVERGED:
         return found
     steps = np.diag(_NEAR_EDGE * problem.scales)
-    allowed = np.isfinite(problem.predict(found.parameters + np.vstack([steps, -steps])))
+    allowed = problem.model.allows(problem.complete(found.parameters + np.vstack([steps, -steps])))
     if allowed.all():
         return found
-    name = problem.names[allowed.all(axis=1).argmin() % len(steps)]
+    name = problem.names[allowed.argmin() % len(steps)]
     hint = "; widen alphas_range" if name == "alphas" else ""
     return replace(found, status=f"not converged: {name} is at the edge of what is allowed{hint}")
 

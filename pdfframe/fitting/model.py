@@ -41,6 +41,10 @@ class Model:
         """(candidate, point). A candidate that is not allowed is NaN."""
         raise NotImplementedError
 
+    def allows(self, parameters: Array) -> Array:
+        """Whether each candidate is allowed."""
+        return np.isfinite(self.predict(parameters)).all(axis=1)
+
     def jacobian(self, at: Array, varied: Array) -> Array:
         """The slopes (varied parameter, point) of the predictions for one candidate."""
         return first_differences(self.predict, at, self.scales, varied)

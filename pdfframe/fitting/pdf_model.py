@@ -127,6 +127,9 @@ class PdfModel(Model):
         with np.errstate(all="ignore"):
             return self._rule.points(self._rows(parameters, self.inputs(parameters)))
 
+    def allows(self, parameters: Array) -> Array:
+        return np.isfinite(self.inputs(parameters).sum(axis=(1, 2)) + self._shares(parameters)[:, 0])
+
     def jacobian(self, at: Array, varied: Array) -> Array:
         count, shares = len(self.shape.free()), self._shares(at[None])[0]
         inputs, moves = self.inputs(at[None])[0], self.shape.jacobian(at[None, :count], X_NODES)[0]

@@ -65,8 +65,17 @@ def _digest(dataset: xr.Dataset) -> str:
         if numeric:
             checksum = zlib.crc32(np.ascontiguousarray(sample, "<f8").data, checksum)
         else:
-            checksum = zlib.crc32("\0".join(map(str, sample.tolist())).encode(), checksum)
+            checksum = zlib.crc32(_joined(sample), checksum)
     return f"{checksum:08x}"
+
+
+def _joined(texts: Any) -> bytes:
+    # Labels come in long runs.
+    starts: Any = np.flatnonzero(np.r_[True, texts[1:] != texts[:-1]]) if texts.dtype.kind == "U" else ()
+    if not 0 < len(starts) < len(texts) / 4:
+        return "\0".join(map(str, texts.tolist())).encode()
+    runs = zip(texts[starts].tolist(), np.diff(starts, append=len(texts)).tolist(), strict=True)
+    return "".join(f"{text}\0" * count for text, count in runs)[:-1].encode()
 
 
 def provenance(dataset: xr.Dataset) -> dict[str, Any] | None:

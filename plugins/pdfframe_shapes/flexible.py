@@ -5,6 +5,7 @@ valleys of χ² are nearly straight, and a descent is short.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,14 @@ def _series(of: str, width: float, *values: float) -> FreeArray:
     return FreeArray(values or [0] * _ORDER, width=widths, doc=f"Coefficients of T1 to T7 in {of}.")
 
 
-def _basis(x: Array) -> dict[str, Array]:
-    """The functions that each kind of parameter multiplies in an exponent."""
-    series = chebvander(1 - 2 * np.sqrt(x), _ORDER).T[1:] - 1
-    return {"log": x[None] ** 0, "a": np.log(x)[None], "b": np.log1p(-x)[None], "c": series}
+@lru_cache(maxsize=8)
+def _basis(points: bytes) -> dict[str, Array]:
+    """The functions of x that the parameters multiply, by the ending of their names."""
+    x = np.frombuffer(points)
+    series = chebvander(1 - 2 * np.sqrt(x), _ORDER).T[1:]
+    functions = np.vstack([x**0, np.log(x), np.log1p(-x), series - 1])
+    rows = {"log a b c": functions, "a b c": functions[1:], "log b c": np.delete(functions, 1, 0)}
+    return rows | {"tilts": series[:2], "power": x**_ASYMMETRY_POWER}
 
 
 class Flexible(pf.Shape):
@@ -62,14 +67,12 @@ class Flexible(pf.Shape):
         self, x: Array, p: dict[str, Array]
     ) -> dict[str, tuple[list[str], Array, Array]]:
         """For each exponential: its options, the functions that they multiply, and its value."""
-        basis, found = _basis(x), {}
+        basis, found = _basis(x.tobytes()), {}
         for name in "g", "uv", "dv", "sea", "down", "strange", *self.flavours[7:]:
-            kinds = [kind for kind in basis if f"{name}_{kind}" in p]
-            options, functions = (
-                [f"{name}_{k}" for k in kinds],
-                np.vstack([basis[k] for k in kinds]),
-            )
-            found[name] = options, functions, np.exp(np.hstack([p[o] for o in options]) @ functions)
+            kinds = [kind for kind in ("log", "a", "b", "c") if f"{name}_{kind}" in p]
+            options, functions = [f"{name}_{kind}" for kind in kinds], basis[" ".join(kinds)]
+            factors = np.concatenate([p[option] for option in options], axis=1)
+            found[name] = options, functions, np.exp(factors @ functions)
         return found
 
     def _combined(
@@ -79,8 +82,8 @@ class Flexible(pf.Shape):
         sea, down, strange = (parts.pop(name) for name in ("sea", "down", "strange"))
         ubar = 6 * sea / (4 + down + strange)
         # The sum rule scales `sv` until it cancels the net strangeness of the extra part.
-        sv = ubar * strange * x**_ASYMMETRY_POWER
-        extra = sv * (p["asymmetry_c"] @ _tilts(x))
+        sv = ubar * strange * _basis(x.tobytes())["power"]
+        extra = sv * (p["asymmetry_c"] @ _basis(x.tobytes())["tilts"])
         return parts | {
             "ubar": ubar,
             "dbar": ubar * down,
@@ -95,7 +98,7 @@ class Flexible(pf.Shape):
     def derivatives(self, x: Array, p: dict[str, Array]) -> Iterator[tuple[str, Any, Array]]:
         exponents = self._exponents(x, p)
         parts = self._combined(x, p, exponents)
-        sea, strange = 6 * exponents["sea"][2], ("s", "sv", "sv_extra")
+        sea, strange = 6 * exponents["sea"][2] + 1e-300, ("s", "sv", "sv_extra")
         # d ln(component) / d(exponent), where that is not simply 1 for the flavour itself.
         rates: dict[str, dict[str, Any]] = {
             "sea": dict.fromkeys(("ubar", "dbar", *strange), 1),
@@ -104,12 +107,8 @@ class Flexible(pf.Shape):
         }
         for name, (options, functions, _) in exponents.items():
             for part, rate in rates.get(name, {name: 1}).items():
-                yield part, options, np.nan_to_num(parts[part] * rate)[:, None] * functions
-        yield "sv_extra", "asymmetry_c", parts["sv"][:, None] * _tilts(x)
-
-
-def _tilts(x: Array) -> Array:
-    return chebvander(1 - 2 * np.sqrt(x), 2).T[1:]
+                yield part, options, (parts[part] * rate)[:, None] * functions
+        yield "sv_extra", "asymmetry_c", parts["sv"][:, None] * _basis(x.tobytes())["tilts"]
 
 
 class FlexibleCharm(Flexible):

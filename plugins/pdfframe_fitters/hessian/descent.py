@@ -9,6 +9,7 @@ from pdfframe import Array
 
 _DAMPINGS = np.array([0.02, 0.3, 5.0])  # tried together, as multiples of the last good one
 _NEAR = 5.0  # a gain in χ² below which Newton steps pay
+_CRAWL = 0.05  # of the last gain
 _SETTLED = 2e-3  # a gain in χ² that no longer matters
 
 
@@ -28,6 +29,7 @@ def descend(
     residuals = misses(at[None])[0]
     history = [float(pf.sum_of_squares(residuals))]
     norms, damping = np.full(len(at), 1e-100), 1e-4
+    curvature: Array | float | None = None
     for iteration in range(iterations):
         slopes = problem.jacobian(at)
         if not np.isfinite(slopes).all():
@@ -37,8 +39,9 @@ def descend(
         normal = slopes @ slopes.T
         # The largest norms so far keep a parameter from running off where χ² is flat in it.
         norms = np.maximum(norms, np.sqrt(normal.diagonal()))
-        if problem.model.quick_curvature and not np.any(offset) and _is_crawling(history):
-            normal = _with_curvature(problem, at, normal)
+        if curvature is None and problem.model.quick_curvature and _is_crawling(history):
+            curvature = 0.0 if np.any(offset) else _curvature(problem, at)
+        normal += 0.0 if curvature is None else curvature
         stiffness, axes = np.linalg.eigh(normal / np.outer(norms, norms))
         stiffness, axes = abs(stiffness), axes / norms[:, None]
         while True:
@@ -56,6 +59,8 @@ def descend(
         at, residuals = at + steps[best], trials[best]
         damping = max(dampings[best % len(dampings)], 1e-12)
         history.append(float(chi2[best]))
+        # It serves for some steps, until the descent has moved on.
+        curvature = None if iteration % 4 == 3 else curvature
         report(iteration + 1)
         if history[-2] - history[-1] < settled and (dampings[0] < 1e-5 or _stalled(history, settled)):
             return pf.Solution(at, history=history)
@@ -64,13 +69,13 @@ def descend(
 
 def _is_crawling(history: list[float]) -> bool:
     """Near a minimum with large residuals, Gauss–Newton steps gain only a fixed part each."""
-    return len(history) > 1 and history[-2] - history[-1] < _NEAR
+    gains = -np.diff(history[-3:])
+    return len(gains) == 2 and _CRAWL * gains[0] < gains[1] < _NEAR
 
 
-def _with_curvature(problem: pf.Problem, at: Array, normal: Array) -> Array:
+def _curvature(problem: pf.Problem, at: Array) -> Array:
     sizes = 1e-6 * problem.scales
-    curvature = problem.curvature(at, np.diag(sizes)) / np.outer(sizes, sizes)
-    return normal + curvature if np.isfinite(curvature).all() else normal
+    return np.nan_to_num(problem.curvature(at, np.diag(sizes)) / np.outer(sizes, sizes))
 
 
 def _stalled(history: list[float], settled: float) -> bool:
