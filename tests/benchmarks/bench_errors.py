@@ -1,6 +1,6 @@
 """Replicas and scans of dis-world, on this machine's cores beside one thread.
 
-The argument is the number of replicas: python tests/benchmarks/bench_errors.py [100]
+The argument is the number of replicas: python tests/benchmarks/bench_errors.py [40]
 """
 
 import sys
@@ -13,13 +13,13 @@ from timing import best, report
 import pdfframe as pf
 
 
-def main(replicas=100):
+def main(replicas=40):
     fit = pf.fit(pf.load("dis-world"))
     tasks = {
-        f"{replicas} replicas": ("replicas", {"replicas": replicas}, "100 in ≤ 20 s"),
+        f"{replicas} replicas": ("replicas", {"replicas": replicas}, "0.2 s each"),
         "Lagrange scan of the gluon": ("lagrange", {}, ""),
         "Profile of α_s": ("lagrange", {"observable": "alphas"}, ""),
-        "Lagrange bands, 4 flavours at 12 x": ("lagrange-band", {}, ""),
+        "Lagrange band of the gluon at 6 x": ("lagrange-band", {"flavours": "g", "points": 6}, ""),
     }
     pf.problem(fit, free_alphas=True)  # builds the tables
     for task, (key, options, goal) in tasks.items():

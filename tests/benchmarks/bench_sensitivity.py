@@ -1,7 +1,7 @@
 """Responses and sensitivities of CJ15nlo_mod for dis-world, against HOPPET member by member.
 
 HOPPET gets each member's table ready-made, and leaves out target masses and the χ², so its time
-is the least that such a loop could take. An argument sets the number of members.
+is the least that such a loop could take.
 """
 
 import sys
@@ -52,8 +52,9 @@ def hoppet_predictions(rows, points):
     return np.where(ratio, deuteron / proton, np.where(on_proton, proton, deuteron))
 
 
-def main(members=49):
-    grid = pf.load("CJ15nlo_mod").isel(member=slice(members))
+def main():
+    grid = pf.load("CJ15nlo_mod")
+    members = grid.sizes["member"]
     data = pf.cut(pf.load("dis-world"), q2_min=3.5, w2_min=12.5)
     points = list(zip(*(data[name].values.tolist() for name in COLUMNS), strict=True))
     asked = start_hoppet(grid)
@@ -73,7 +74,7 @@ def main(members=49):
 
     fit = pf.fit(data)
     planned = pf.analyse(fit, "pseudo-data")
-    for key in "sensitivity", "l2", "pseudo-data":
+    for key in "sensitivity", "l2", "pseudo-data", "luminosity", "to-hessian", "to-replicas":
         report(
             f"{key} of the dis-world fit", best(lambda key=key: pf.analyse(fit, key)), goal="< 1 s"
         )
@@ -83,4 +84,4 @@ def main(members=49):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

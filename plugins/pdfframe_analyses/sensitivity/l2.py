@@ -97,6 +97,8 @@ class L2Sensitivity(pf.Analysis):
         require_present(name, data)
         check_scale(data, self.q)
         values = pf.evaluate(data, name, x, self.q).values
+        if not np.isfinite(values).all(axis=0).any():
+            raise pf.InputError(f"{name} is not finite for every member of these PDFs.")
         level, scale = level_of(model, self.confidence_level)
         with pf.one_thread():
             groups, slopes = chi2_gradient(data, self.by, model)
