@@ -29,6 +29,7 @@ def matrices(term):
         yield q, matrix.reshape(len(pf.PARTONS) * len(term.x1), -1)
 
 
+@pf.one_thread()
 def exactly(data, theory, inputs, flavours):
     """(member, point)."""
     parts, rule = parts_of(data, np.ones(data.sizes["point"], bool), qcd_of(theory))

@@ -123,4 +123,9 @@ def _file(folder: str, name: str, download: bool = True) -> Any:
             return None
     url = f"{listed['url']}/{name}"
     entry = Entry(name, _HERE, path=f"{folder}/{name}", url=url, sha256=checksum)
-    return (fetch(entry), checksum) if download else entry
+    try:
+        return (fetch(entry), checksum) if download else entry
+    except pf.InputError as error:
+        raise pf.InputError(
+            f"{error} All such files are listed in {_HERE / 'grids.yaml'}."
+        ) from None

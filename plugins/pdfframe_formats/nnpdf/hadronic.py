@@ -100,7 +100,7 @@ def names() -> list[str]:
 
 def _needs(entry: dict[str, Any]) -> dict[str, list[str]]:
     """The grids of each variant, first of those that keep the set's own measurements."""
-    variants = {"": {}} if entry.get("data_uncertainties") else {}
+    variants: dict[str, Any] = {"": {}} if entry.get("data_uncertainties") else {}
     variants |= entry.get("variants") or {}
     order = sorted(variants, key=lambda name: "data_uncertainties" in variants[name])
     return {n: [g for own in grids.grids_of(entry | variants[n]) for g in own] for n in order}
@@ -132,8 +132,10 @@ def _convert(data: CommonData) -> xr.Dataset:
     else:
         labels = _kinematics(data, given)
     experiment = name.partition("_")[0]
+    with pf.one_thread():
+        sources = list(_compact_sources(data))
     measured = data.measurements(
-        list(_compact_sources(data)),
+        sources,
         **labels,
         group=group,
         experiment={"LHCB": "LHCb", "NUTEV": "NuTeV"}.get(
@@ -181,6 +183,8 @@ def _kinematics(data: CommonData, given: dict[str, pf.Array]) -> dict[str, Any]:
         found["mu"] = found["pt"]
     extra = data.metadata["plotting"].get("extra_labels") or {}
     bosons = [re.sub(r"[${}]", "", text) for text in extra.get("Boson") or extra.get(" ") or ()]
+    if data.name == "CMS_WPWM_8TEV_MUON_Y":
+        bosons = np.repeat(list(_BOSONS), 11).tolist()
     if len(bosons) == len(next(iter(given.values()))):
         found["boson"] = [_BOSONS.get(text, text) for text in bosons]
     return found

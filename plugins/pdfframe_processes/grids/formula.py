@@ -81,8 +81,8 @@ class Formula:
         shares: list[_Share | None] = []
         for piece, grid in zip(operand.pieces, grids, strict=True):
             shares += [None] * piece.gap
-            for number, (factor, *others) in zip(range(grid.bins), factors, strict=False):
-                shares.append(_Share(grid, number, piece.scale * factor, *others))
+            for number, (factor, k, correction) in zip(range(grid.bins), factors, strict=False):
+                shares.append(_Share(grid, number, piece.scale * factor, k, correction))
         if operand.bins and operand.bins[1] > len(shares):
             raise pf.InputError(f"{_names(operand)} has {len(shares)} bins, not {operand.bins[1]}.")
         return shares[slice(*operand.bins or [None])]
