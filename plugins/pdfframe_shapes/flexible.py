@@ -16,6 +16,7 @@ from pdfframe import Array, Free
 from pdfframe.toolkit import FreeArray
 
 _ORDER = 7
+_VALENCE = ("uv", "dv")
 _ASYMMETRY_POWER = 0.7  # so that ∫ (s − s̄) dx converges at small x
 
 
@@ -45,29 +46,31 @@ class Flexible(pf.Shape):
     g_a = Free(0.52, centre=0.0, width=1.0, doc="Power of x in the gluon.")
     g_b = Free(5.97, centre=5.0, width=2.0, doc="Power of 1 − x in the gluon.")
     g_c = _series("the gluon", 1.2, 1.06, 0.42, -0.11, -0.2, -0.04, 0.01, -0.14)
-    uv_a = Free(0.61, centre=0.7, width=0.4, doc="Power of x in u valence.")
-    uv_b = Free(3.42, centre=3.5, width=1.0, doc="Power of 1 − x in u valence.")
-    uv_c = _series("u valence", 1.2, -0.48, 0.03, 0.19, 0.03, -0.01, -0.03, 0)
-    dv_a = Free(0.9, centre=0.7, width=0.4, doc="Power of x in d valence.")
-    dv_b = Free(3.72, centre=4.5, width=0.7, doc="Power of 1 − x in d valence.")
-    dv_c = _series("d valence", 1.2, -0.06, 0.38, -0.44, 0.07, -0.27, -0.07, 0.07)
-    sea_log = Free(-1.68, centre=-2.0, width=3.0, doc="ln A of the sea, (4ū + d̄ + s)/6.")
+    # As logarithms, since a valence power near 0 would hide quarks at x = 0 from the sum rule.
+    uv_log_a = Free(-0.42, centre=-0.4, width=0.15, doc="ln of the power of x in u valence.")
+    uv_b = Free(3.45, centre=3.5, width=1.0, doc="Power of 1 − x in u valence.")
+    uv_c = _series("u valence", 1.2, -0.34, 0.1, 0.22, 0.04, -0.01, -0.03, 0)
+    dv_log_a = Free(-0.35, centre=-0.4, width=0.15, doc="ln of the power of x in d valence.")
+    dv_b = Free(3.65, centre=4.5, width=0.7, doc="Power of 1 − x in d valence.")
+    dv_c = _series("d valence", 1.2, -0.53, 0.21, -0.47, 0.09, -0.25, -0.06, 0.07)
+    sea_log = Free(-1.66, centre=-2.0, width=3.0, doc="ln A of the sea, (4ū + d̄ + s)/6.")
     sea_a = Free(-0.12, centre=-0.2, width=0.3, doc="Power of x in the sea.")
-    sea_b = Free(8.0, centre=7.0, width=1.5, doc="Power of 1 − x in the sea.")
-    sea_c = _series("the sea", 1.2, 0.23, -0.31, -0.12, 0.32, 0.19, -0.16, 0.12)
+    sea_b = Free(7.83, centre=7.0, width=1.5, doc="Power of 1 − x in the sea.")
+    sea_c = _series("the sea", 1.2, 0.37, -0.29, -0.15, 0.32, 0.2, -0.17, 0.12)
     down_log = Free(0.0, width=0.05, doc="ln(d̄/ū) at small x.")
     down_b = Free(0.12, width=0.7, doc="Power of 1 − x in d̄/ū.")
     down_c = _series("d̄/ū", 0.5, 0, -0.07, -0.02, 0.07, 0.03, -0.08, -0.05)
     strange_log = Free(-0.35, centre=-0.3, width=0.15, doc="ln(s/ū) at small x; s is the mean of s and s̄.")
-    strange_b = Free(0.5, width=2.0, doc="Power of 1 − x in s/ū.")
+    strange_b = Free(0.88, width=2.0, doc="Power of 1 − x in s/ū.")
     strange_c = _series("s/ū", 0.7, 0.59, 0.39, 0.18, 0.05, 0.01, 0.02, 0.03)
-    asymmetry_c = FreeArray([0, 0], width=0.8, doc="Coefficients of T1 and T2 in (s − s̄)/(s x^0.7).")
+    asymmetry_c = FreeArray([-0.06, -0.12], width=0.8, doc="Coefficients of T1 and T2 in (s − s̄)/(s x^0.7).")
 
     def _exponents(
         self, x: Array, p: dict[str, Array]
     ) -> dict[str, tuple[list[str], Array, Array]]:
         """For each exponential: its options, the functions that they multiply, and its value."""
         basis, found = _basis(x.tobytes()), {}
+        p = p | {f"{name}_a": np.exp(p[f"{name}_log_a"]) for name in _VALENCE}
         for name in "g", "uv", "dv", "sea", "down", "strange", *self.flavours[7:]:
             kinds = [kind for kind in ("log", "a", "b", "c") if f"{name}_{kind}" in p]
             options, functions = [f"{name}_{kind}" for kind in kinds], basis[" ".join(kinds)]
@@ -107,7 +110,11 @@ class Flexible(pf.Shape):
         }
         for name, (options, functions, _) in exponents.items():
             for part, rate in rates.get(name, {name: 1}).items():
-                yield part, options, (parts[part] * rate)[:, None] * functions
+                slopes = (parts[part] * rate)[:, None] * functions
+                if name in _VALENCE:
+                    options[0] = f"{name}_log_a"
+                    slopes[:, 0] *= np.exp(p[options[0]])
+                yield part, options, slopes
         yield "sv_extra", "asymmetry_c", parts["sv"][:, None] * _basis(x.tobytes())["tilts"]
 
 
