@@ -1,6 +1,6 @@
 """Responses and sensitivities of CJ15nlo_mod for dis-world, against HOPPET member by member.
 
-HOPPET gets each member's table ready-made, and leaves out target masses and the χ², so its time
+HOPPET gets each member's table ready-made, and leaves out the χ², so its time
 is the least that such a loop could take.
 """
 
@@ -59,7 +59,8 @@ def main():
     points = list(zip(*(data[name].values.tolist() for name in COLUMNS), strict=True))
     asked = start_hoppet(grid)
     x, q = np.array(asked).T
-    massless = pf.predict(data, grid, pf.theory(target_mass=False)).values
+    theory = pf.theory(scheme="massless", target_mass=False)
+    massless = pf.predict(data, grid, theory).values
     peer = 0.0
     for member in range(members):
         table = pf.evaluate(grid.isel(member=[member]), list(range(-6, 7)), x, q).values[0] * (
@@ -68,7 +69,7 @@ def main():
         rows = dict(zip(asked, table.T.tolist(), strict=True))
         peer += best(lambda rows=rows: hoppet_predictions(rows, points), 1)
     assert np.median(abs(hoppet_predictions(rows, points) / massless[-1] - 1)) < 1e-3
-    seconds = best(lambda: pf.analyse(pf.compare(data, grid), "sensitivity"), 3)
+    seconds = best(lambda: pf.analyse(pf.compare(data, grid, theory), "sensitivity"), 3)
     task = f"Responses and sensitivities, {members} members at {len(points):,} points"
     report(task, seconds, "HOPPET's predictions alone", peer)
 

@@ -41,11 +41,11 @@ class Profile(pf.Analysis, pf.DataSettings):
         "that states none, that of its confidence level: 1 at 68%, 2.71 at 90%.",
     )
     max_distance = param.Number(
-        1.0,
+        None,
         bounds=(0.01, 100),
         label="Greatest trusted shift",
-        doc="In units of the set's errors. A result whose centre moves farther than this and the "
-        "new data's noise can explain is marked as unsound, and cannot be exported.",
+        doc="A result whose centre moves farther, in units of the set's errors, is marked as "
+        "unsound and cannot be exported. If empty, 1 plus what the new data's noise can explain.",
     )
 
     def __init__(self, **options: Any) -> None:
@@ -66,7 +66,7 @@ class Profile(pf.Analysis, pf.DataSettings):
         with pf.one_thread():
             shift, slopes, chi2 = self._minimise(new, predictions, model, rises)
             directions, new_rises = new_directions(slopes, rises)
-            trusted = self.max_distance + noise_reach(slopes, rises)
+            trusted = self.max_distance or 1 + noise_reach(slopes, rises)
         result = recombined(grid, directions, model.core, shift)
         distance, stated = float(np.linalg.norm(shift)), rule.attrs(new_rises)
         stated["tolerance"] += origin
