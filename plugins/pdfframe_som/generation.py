@@ -17,7 +17,7 @@ from .settings import SomSettings
 
 _MOST_MAPS = 100
 _AT_ONCE = 160  # so that the residuals of a batch stay in the processor's cache
-_TETHER = 0.01  # its width, in units of `sizes`
+_TETHER = 1e-3  # its width, in units of `sizes`
 
 
 @dataclass(frozen=True)
