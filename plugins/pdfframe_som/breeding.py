@@ -40,9 +40,10 @@ def draw(problem: pf.Problem, count: int, variation: float, rng: np.random.Gener
 
 
 def outposts(problem: pf.Problem, count: int, rng: np.random.Generator) -> Array:
-    """Copies of the start, each with one parameter far up or far down."""
+    """Copies of the start, each with one parameter far up or far down, in turn."""
     moves = _OUTPOST * np.diag(sizes(problem, problem.start))
-    return problem.start + rng.permutation(np.vstack([moves, -moves]))[:count]
+    ways = rng.permutation(np.vstack([moves, -moves]))
+    return problem.start + ways[np.arange(count) % len(ways)]
 
 
 def allowed(problem: pf.Problem, candidates: Array) -> Array:

@@ -33,9 +33,9 @@ class Families:
     tether: Array
 
     @classmethod
-    def founded(cls, homes: Array, tether: Array, sizes: Array, variation: float) -> "Families":
-        axes, step = sizes[:, None] * np.eye(homes.shape[1]), np.full(len(homes), variation)
-        return cls(homes, axes, step, np.zeros(homes.shape), homes, tether)
+    def founded(cls, homes: Array, tether: Array, sizes: Array, steps: Array) -> "Families":
+        axes = sizes[:, None] * np.eye(homes.shape[1])
+        return cls(homes, axes, steps, np.zeros(homes.shape), homes, tether)
 
     def only(self, chosen: Array) -> "Families":
         return Families(*(values[chosen] for values in vars(self).values()))

@@ -17,7 +17,8 @@ from .settings import SomSettings
 
 _MOST_MAPS = 100
 _AT_ONCE = 160  # so that the residuals of a batch stay in the processor's cache
-_TETHER = 1e-3  # its width, in units of `sizes`
+_CAUTION = 0.3  # of the first mutations at an outpost, since long ones would leave its valley
+_TETHER = 3e-3  # its width, in units of `sizes`
 
 
 @dataclass(frozen=True)
@@ -91,9 +92,10 @@ def _found_families(
     homes = np.vstack([state.best, far[others]])
     reach = sizes(problem, homes)
     moved = np.vstack([problem.start, far[others]]) != problem.start
+    steps = settings.variation * np.where(moved.any(axis=1), _CAUTION, 1)
     return replace(
         state,
-        families=Families.founded(homes, moved / (_TETHER * reach), reach, settings.variation),
+        families=Families.founded(homes, moved / (_TETHER * reach), reach, steps),
         parents=allowed(problem, homes),
         records=np.r_[state.history, pool.chi2[others]][None],
         living=np.ones(len(homes), bool),

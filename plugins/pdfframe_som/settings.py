@@ -26,8 +26,8 @@ class SomSettings(pf.Fitter):
     families = param.Integer(
         None,
         bounds=(1, 400),
-        doc="Lines that breed apart, each in search of a minimum. There are at most two for each "
-        "parameter, and one more. By default as many as there are cells, but just one with priors.",
+        doc="Lines that breed apart, each in search of a minimum. By default four for each "
+        "parameter, if the map has half as many cells; but just one if the shape has priors.",
     )
     variation = param.Number(
         0.1,
@@ -88,8 +88,8 @@ class SomSettings(pf.Fitter):
         """The number of families."""
         if self.mutation == "paper":
             return 1
-        wanted = self.families or (1 if problem.model.priors else self.size**2)
-        return min(wanted, 2 * len(problem.start) + 1)
+        usual = min(4 * len(problem.start) + 1, 2 * self.size**2 - 1)
+        return self.families or (1 if problem.model.priors else usual)
 
     def brood(self, problem: pf.Problem) -> int:
         """The children of one family in a generation: an even number, as they come in pairs."""

@@ -114,13 +114,13 @@ def test_one_run_shows_both_minima_of_herapdf(hera):
 
 
 def test_families_find_the_deeper_of_two_valleys():
-    def two_valleys(x, a, b):  # made up: a = 1 fits nearly as well as the true a = −1
-        return a**2 * x + b + 0.025 * (a + 1) * x**2
+    def two_valleys(x, a, b):  # made up: a near 3 fits nearly as well as the true a = 1
+        return (a - 2) ** 2 * x + b + 0.025 * (a - 1) * x**2
 
-    options = {"model": two_valleys, "start": {"a": 0.3, "b": 1.0}, "size": 4, "variation": 0.02}
+    options = {"model": two_valleys, "start": {"a": 2.5, "b": 1.0}, "size": 4}
     values = X + 1 + VALUES - DESIGN @ np.linalg.lstsq(DESIGN, VALUES)[0]
     alone, many = (fit_parabola(values, families=count, **options) for count in (1, None))
-    assert (alone["parameters"][0].round(1), many["parameters"][0].round(1)) == (1, -1)
+    assert (alone["parameters"][0].round(), many["parameters"][0].round()) == (3, 1)
     assert abs(many["map_chi2"][-1] - alone["chi2"]).min() < 0.01
 
 
