@@ -36,9 +36,10 @@ def compressed(
 ) -> tuple[Array, Array]:
     """E (z, flavour × node) and G (row, z, z)."""
     (usual, root, inverse), rng = _plausible(flavours), np.random.default_rng(0)
-    evolution = _Evolution(theory, flavours, np.unique(np.concatenate([t.q for t in terms])))
+    whole = list(terms[0].whole()) if terms[0].whole else terms
+    evolution = _Evolution(theory, flavours, np.unique(np.concatenate([t.q for t in whole])))
     by_row = defaultdict(list)
-    for term in terms:
+    for term in whole:
         by_row[term.row].append(term)
     sketch = np.empty((0, len(root)))
     while True:

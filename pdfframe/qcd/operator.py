@@ -35,6 +35,9 @@ class Bilinear:
     channels: Array
     #: (channel, scale, x₁, x₂).
     weights: Array
+    #: Yields the terms of the whole dataset, if these are some of them. FK tables are compressed
+    #: to suit the whole, so that a point has one prediction whatever other points come with it.
+    whole: Callable[[], Iterable["Bilinear"]] | None = None
 
     def matrices(self) -> Iterable[tuple[float, Array]]:
         """Each scale, with its weights as a matrix (parton × x₁, parton × x₂)."""

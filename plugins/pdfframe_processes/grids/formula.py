@@ -116,18 +116,25 @@ class Formula:
         return {"hadrons": hadrons, **{name: np.array(own) for name, own in found.items()}}
 
 
-def terms(rows: list[Row], varies: Array, qcd: Qcd) -> Iterator[Linear | Bilinear]:
-    """The weights of these rows. Those marked in `varies` follow the theory's scales."""
-    alphas = cache(lambda q2, ratio: qcd.alphas(ratio * np.sqrt(q2)))
-    for number, (row, varied) in enumerate(zip(rows, varies, strict=True)):
-        scales = (qcd.theory.mu_r, qcd.theory.mu_f) if varied else ()
-        for share in row:
-            loops, factor = share.at(LOOPS[qcd.theory.order])
-            for term in share.grid.terms(share.bin, loops, alphas, *scales) if factor else ():
-                if isinstance(term, Linear):
-                    yield replace(term, rows=term.rows + number, weights=factor * term.weights)
-                else:
-                    yield replace(term, row=number, weights=factor * term.weights)
+class Weigher:
+    """Turns rows into terms for one theory, and reads each bin once."""
+
+    def __init__(self, qcd: Qcd) -> None:
+        self._theory = qcd.theory
+        alphas = cache(lambda q2, ratio: qcd.alphas(ratio * np.sqrt(q2)))
+        self._read = cache(lambda grid, n, loops, *mu: list(grid.terms(n, loops, alphas, *mu)))
+
+    def terms(self, rows: list[Row], varies: Array) -> Iterator[Linear | Bilinear]:
+        """The rows marked in `varies` follow the theory's scales."""
+        for number, (row, varied) in enumerate(zip(rows, varies, strict=True)):
+            scales = (self._theory.mu_r, self._theory.mu_f) if varied else ()
+            for share in row:
+                loops, factor = share.at(LOOPS[self._theory.order])
+                for term in self._read(share.grid, share.bin, loops, *scales) if factor else ():
+                    if isinstance(term, Linear):
+                        yield replace(term, rows=term.rows + number, weights=factor * term.weights)
+                    else:
+                        yield replace(term, row=number, weights=factor * term.weights)
 
 
 def outline_of(label: str, recipe: Recipe | None = None) -> dict[str, Array]:

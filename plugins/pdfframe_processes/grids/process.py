@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from pdfframe.toolkit import Axis, Bilinear, Linear, Operator, Points, Qcd
 
 from ..dis.process import Dis
 from . import kinematics
-from .formula import LOOPS, Formula, outline_of, terms
+from .formula import LOOPS, Formula, Weigher, outline_of
 from .recipe import recipe_for, recipe_from
 
 
@@ -44,23 +45,30 @@ class GridProcess(pf.Process):
         )
 
     def operator(self, points: Points, qcd: Qcd) -> Operator:
-        own = _outlines(points, qcd)
-        divided = own["divisor"] >= 0
-        # Points share a divisor, such as a total cross section, if they have the same scales.
-        _, first, shared = np.unique((2 * own["divisor"] + own["varies"])[divided], True, True)
-        divisors = np.full(len(divided), -1)
-        divisors[divided] = len(divided) + shared
-        below = np.flatnonzero(divided)[first]
-        return Operator(partial(self._terms, points, below, qcd), divisors)
+        divisors, _ = _divisors(_outlines(points, qcd))
+        return Operator(partial(self._terms, points, qcd), divisors)
 
-    def _terms(self, points: Points, below: Array, qcd: Qcd) -> Iterator[Linear | Bilinear]:
-        formula, bins = Formula(recipe_for(str(points["grids"][0]))), points["bin"].astype(int)
-        rows = [formula.above[n] for n in bins] + [formula.below[n] for n in bins[below]]
-        varies = self.varies(points, qcd)
-        return terms(rows, np.r_[varies, varies[below]], qcd)
+    def _terms(self, points: Points, qcd: Qcd) -> Iterator[Linear | Bilinear]:
+        label = str(points["grids"][0])
+        formula, weigher = Formula(recipe_for(label)), Weigher(qcd)
+
+        def terms(chosen: Points) -> Iterator[Any]:
+            own, bins = _outlines(chosen, qcd), chosen["bin"].astype(int)
+            _, below = _divisors(own)
+            rows = [formula.above[n] for n in bins] + [formula.below[n] for n in bins[below]]
+            return weigher.terms(rows, np.r_[own["varies"], own["varies"][below]])
+
+        def whole() -> Iterator[Bilinear]:
+            size = len(formula.above)
+            every = {"grids": np.full(size, label), "bin": np.arange(size)}
+            possible = ~np.any(list(self.obstacles(every, qcd).values()), axis=0)
+            return terms({name: values[possible] for name, values in every.items()})
+
+        for term in terms(points):
+            yield replace(term, whole=whole) if isinstance(term, Bilinear) else term
 
     def parts(self, points: Points) -> Array:
-        # Doubtful points are apart, so that the usual fit neither builds nor carries their tables.
+        # Doubtful points are apart, so that a fit's own points find the tables that made it.
         return np.char.add(points["grids"].astype(str), np.where(_doubtful(points), "?", ""))
 
     def varies(self, points: Points, qcd: Qcd) -> Array:
@@ -129,6 +137,17 @@ class DisGrids(GridProcess):
 
     def axis(self, points: Points) -> Axis:
         return Dis().axis(points) if {"x", "q2"} <= points.keys() else Axis()
+
+
+def _divisors(outlines: dict[str, Array]) -> tuple[Array, Array]:
+    """`Operator.divisors`, and for each such row the first point that it divides."""
+    divided = outlines["divisor"] >= 0
+    # Points share a divisor, such as a total cross section, if they have the same scales.
+    kinds = (2 * outlines["divisor"] + outlines["varies"])[divided]
+    _, first, shared = np.unique(kinds, return_index=True, return_inverse=True)
+    divisors = np.full(len(divided), -1)
+    divisors[divided] = len(divided) + shared
+    return divisors, np.flatnonzero(divided)[first]
 
 
 def _doubtful(points: Points) -> Array:

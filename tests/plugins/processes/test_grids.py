@@ -71,6 +71,13 @@ def test_operands_combine(fit):
         assert predicted(data.isel(point=[2, 0]), fit) == pytest.approx(expected[[2, 0]], 1e-9)
 
 
+def test_a_point_has_one_prediction_whatever_others_come_with_it(fit):
+    write_grid("c.lz4", bins=12)
+    data = paired("{operation: ratio, operands: [c.lz4, total.lz4]}", 12)
+    together = pf.predict(data, fit).values[0]
+    assert pf.predict(data.isel(point=[7]), fit).values[0] == pytest.approx(together[7], 1e-9)
+
+
 def test_points_in_a_gap_are_refused_and_the_rest_follow_it(fit):
     data = paired("{grids: [total.lz4, {file: a.lz4, gap: 2}]}", 6)
     assert predicted(data.isel(point=[3, 4, 5]), fit) == pytest.approx(convolved("a.lz4", fit))
