@@ -22,7 +22,8 @@ def ask(order, alphas=0.118, mc=1.43, mb=4.5, q0=1.9**0.5, **request):
     """A dict of `alphas` (q), `xf` (q, x, parton from b̄ to b) and `predictions` (point).
 
     Give any of: `x` and `q`; `data` and `target_mass`; `grid`, a path; `alphas_q`, if not MZ;
-    `mu_r`, `mu_f` and `mu_evolution`, as ratios to Q; `q_min`, to evolve below Q0.
+    `mu_r`, `mu_f` and `mu_evolution`, as ratios to Q; `q_min`, to evolve below Q0;
+    `flavours`, to fix their number.
     """
     data = request.pop("data", None)
     points = [] if data is None else zip(*(data[c].values.tolist() for c in COLUMNS), strict=True)
@@ -103,7 +104,10 @@ def _observable(hoppet, ratios, target_mass, x, q2, y, process, observable, lept
 def _answer(loops, alphas, mc, mb, q0, points, x=(), q=(), **rest):
     import hoppet
 
-    hoppet.SetPoleMassVFN(mc, mb, 1e10)
+    if (flavours := rest.get("flavours", -1)) > 0:
+        hoppet.SetFFN(flavours)
+    else:
+        hoppet.SetPoleMassVFN(mc, mb, 1e10)
     ratios = rest.get("mu_r", 1.0), rest.get("mu_f", 1.0)
     q_min = rest.get("q_min", 0.98 * q0)
     hoppet.StartExtended(16.5, 0.05, q_min, 1.1e5, 0.0125, loops, -6, hoppet.factscheme_MSbar)
@@ -117,7 +121,7 @@ def _answer(loops, alphas, mc, mb, q0, points, x=(), q=(), **rest):
 
     if points:
         w_mass = MZ * math.sqrt(1 - SIN2)
-        hoppet.StartStrFctExtended(loops, -1, hoppet.scale_choice_Q, 0.0, True, w_mass, MZ)
+        hoppet.StartStrFctExtended(loops, flavours, hoppet.scale_choice_Q, 0.0, True, w_mass, MZ)
     found = []
     for nucleon in (neutron, proton) if points else (proton,):
         if "grid" in rest:

@@ -186,3 +186,12 @@ def test_fitted_charm_gives_sensible_cross_sections(world):
     assert float(fit["chi2"]) / fit.sizes["point"] < 1.22
     ratio = pf.predict(charm, fit).values[0] / charm["value"].values
     assert 0.6 < ratio.min() < ratio.max() < 1.5 and np.median(ratio) == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.slow
+def test_n3lo_with_masses_stays_near_nnlo():
+    kinds = [("EM", "F2_charm", ""), ("NC", "sigma_r", "e+"), ("CC", "dsigma_dxdy", "nu")]
+    process, observable, lepton = np.array(kinds).T
+    data = made_up(0.01, 100.0, process, observable, lepton=lepton)
+    n3lo, nnlo = (pf.predict(data, "herapdf", at(order)) for order in ("n3lo", "nnlo"))
+    np.testing.assert_allclose(n3lo, nnlo, rtol=0.05)

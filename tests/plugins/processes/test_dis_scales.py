@@ -5,6 +5,7 @@ import pytest
 
 import hoppet_oracle
 import pdfframe as pf
+from pdfframe.qcd.theory import coupling
 from theory_cases import LesHouches, contracted, made_up, theory_of
 
 KINDS = [("EM", "F2", ""), ("NC", "sigma_r", "e-"), ("CC", "sigma_r", "e+"), ("CC", "F2", "e-")]
@@ -35,12 +36,11 @@ def test_against_hoppet(name, mu_r, mu_f, needs_hoppet):
 
 @pytest.mark.parametrize("name", ["dglap nlo", pytest.param("hoppet nnlo", marks=pytest.mark.slow)])
 def test_scales_below_q0_and_across_a_threshold(name, needs_hoppet):
-    """HOPPET evolves backwards, with a charm mass so low that it too keeps four flavours."""
+    """HOPPET evolves backwards, with four flavours at every scale."""
     options, data = {"mu_r": 0.6, "mu_f": 0.5, "q0": 1.6, "target_mass": False}, points(2.6)
     theory = theory_of(name, **options)
-    expected = hoppet_oracle.ask(theory.order, mc=0.6, q_min=0.9, data=data, **options)[
-        "predictions"
-    ]
+    options |= {"alphas": coupling(theory, np.array([3.0]))[0], "alphas_q": 3.0, "flavours": 4}
+    expected = hoppet_oracle.ask(theory.order, q_min=0.9, data=data, **options)["predictions"]
     np.testing.assert_allclose(pf.predict(data, LesHouches(), theory), expected, rtol=5e-5)
 
 
