@@ -189,9 +189,14 @@ def test_fitted_charm_gives_sensible_cross_sections(world):
 
 
 @pytest.mark.slow
-def test_n3lo_with_masses_stays_near_nnlo():
+def test_n3lo_has_the_mass_terms_of_nnlo():
     kinds = [("EM", "F2_charm", ""), ("NC", "sigma_r", "e+"), ("CC", "dsigma_dxdy", "nu")]
     process, observable, lepton = np.array(kinds).T
     data = made_up(0.01, 100.0, process, observable, lepton=lepton)
-    n3lo, nnlo = (pf.predict(data, "herapdf", at(order)) for order in ("n3lo", "nnlo"))
-    np.testing.assert_allclose(n3lo, nnlo, rtol=0.05)
+    n3lo, nnlo = (
+        contracted(data, SCRIPT["toy"], at(order), 5)
+        - contracted(data, SCRIPT["toy"], at(order, "massless"), 5)
+        for order in ("n3lo", "nnlo")
+    )
+    assert abs(nnlo).min() > 1e-3
+    np.testing.assert_allclose(n3lo, nnlo, rtol=1e-6)
