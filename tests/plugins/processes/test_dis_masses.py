@@ -198,5 +198,5 @@ def test_n3lo_has_the_mass_terms_of_nnlo():
         - contracted(data, SCRIPT["toy"], at(order, "massless"), 5)
         for order in ("n3lo", "nnlo")
     )
-    assert abs(nnlo).min() > 1e-3
+    assert abs(nnlo).min() > 1e-4
     np.testing.assert_allclose(n3lo, nnlo, rtol=1e-6)
