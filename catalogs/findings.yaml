@@ -1,2 +1,4 @@
 studies:
   alphas-by-order: studies/alphas.yaml
+  global-tour: studies/global-tour.yaml
+  global-beside-nnpdf: studies/global-beside-nnpdf.yaml

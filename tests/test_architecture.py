@@ -1,6 +1,8 @@
 """Imports run one way: app → core ← plugins."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -16,13 +18,13 @@ PLUGINS = sorted([*(ROOT / "plugins").rglob("*.py"), *(ROOT / "catalogs").glob("
 DRAWING = {"panel", "bokeh", "holoviews", "matplotlib"}
 #: Keys that are also the core's own words: kinds, verbs, variables and attributes.
 SHARED_WORDS = {"measurements", "table", "tour", "pdfs", "chi2", "parameters", "points", "hessian"}
-SHARED_WORDS |= {"replicas"}
+SHARED_WORDS |= {"replicas", "alphas"}
 PUBLIC = """
-Analysis Array BOSONS COMPONENTS CONVERGED Cancelled Covariance Cuts DataSettings FLAVOUR_NAMES
+Analysis Array COMPONENTS CONVERGED Cancelled Covariance Cuts DataSettings FLAVOUR_NAMES
 FitError FitSettings FitWarning Fitter Free Index Input InputError KERNELS Link MATRIX_KINDS
-ONE_SIGMA PARTONS PROTON_MASS PdfModel PdfframeError Plugin PluginWarning Problem Reader Reducer
-Registry SCHEMAS Shape Solution Study Term Theory Tour Update Viewer Writer X_MAX X_MIN X_NODES
-Z_MASS alphas analyse atomic born_charges cache_folder cached cached_dataset catalog check chi2_by
+ONE_SIGMA PARTONS PROTON_MASS PdfModel PdfframeError Plugin PluginWarning Problem Process Reader Reducer
+Registry SCHEMAS Shape Solution Study Theory Tour Update Viewer Writer X_MAX X_MIN X_NODES
+Z_MASS alphas analyse atomic cache_folder cached cached_dataset catalog check chi2_by
 combine compare convolution create cut error_model evaluate fingerprint fit fit_result
 flavour_weights forget gradient hookimpl kind_of labels link load make matrix measurements
 measurements_of monitor one_thread pdfs plugins_in point_coords power_law predict problem progress
@@ -52,6 +54,56 @@ def test_the_core_imports_no_plugin():
 def test_the_core_imports_neither_the_app_nor_the_command_line():
     inner = [file for file in CORE if file.parent.name not in ("app", "cli", "pdfframe")]
     assert not [(f.name, n) for f in inner for n in imports(f) if {"app", "cli"} & {*n.split(".")}]
+
+
+def module_of(file):
+    parts = (
+        file.relative_to(ROOT / "plugins" if file.is_relative_to(ROOT / "plugins") else ROOT)
+        .with_suffix("")
+        .parts
+    )
+    return ".".join(parts)
+
+
+def imported_modules(file, known):
+    """The modules of this project that a file imports, be it within a function."""
+    package = module_of(file).split(".")[:-1]
+    for node in nodes(file):
+        if isinstance(node, ast.ImportFrom):
+            base = [*package[: len(package) + 1 - node.level]] if node.level else []
+            base = ".".join([*base, *filter(None, [node.module])])
+            yield from known & {base, *(f"{base}.{alias.name}" for alias in node.names)}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    files = {module_of(file): file for file in (*CORE, *PLUGINS)}
+    graph = {name: set(imported_modules(file, files.keys())) for name, file in files.items()}
+    assert "pdfframe.qcd.theory" in graph["pdfframe.qcd.evolution"]
+    TopologicalSorter(graph).prepare()
+
+
+def test_no_plugin_package_imports_another():
+    for file in PLUGINS:
+        packages = {
+            name.partition(".")[0] for name in imports(file) if name.startswith("pdfframe_")
+        }
+        assert packages <= {module_of(file).partition(".")[0]}, file
+
+
+def test_the_core_knows_no_process():
+    words = re.compile(r"\b(w2\w*|lepton|target_mass|deuteron|twist\w*|sigma_r|xF3)\b|W²")
+    assert not [
+        (f.name, m[0])
+        for f in CORE
+        if f.name != "testing.py" and (m := words.search(f.read_text("utf-8")))
+    ]
+
+
+def test_no_private_name_of_panel_or_param_is_used():
+    private = {"_handle_msg", "_cleanup", "_views", "_validate", "_loaded", "_models", "_documents"}
+    for file in (*CORE, *PLUGINS):
+        used = (n for n in nodes(file) if isinstance(n, ast.Attribute) and n.attr in private)
+        assert not [n.attr for n in used if getattr(n.value, "id", "") != "self"], file
 
 
 def test_the_core_names_no_plugin():
@@ -85,7 +137,7 @@ COMMAND = "from pdfframe.cli import main\nmain({!r}.split(), standalone_mode=Fal
     ("code", "unwanted"),
     [
         ("import pdfframe\n" + COMMAND.format("--help"), {"numpy", "param", "yaml", *DRAWING}),
-        (COMMAND.format("fit hera"), {"dask", "h5py", "pooch", "nnpdf_data", *DRAWING}),
+        (COMMAND.format("fit hera"), {"dask", "h5py", "requests", "nnpdf_data", *DRAWING}),
         (
             "import pdfframe as pf\npf.tour(pf.reduce(pf.responses(pf.fit(pf.load('hera')))))",
             DRAWING,

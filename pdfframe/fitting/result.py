@@ -37,7 +37,7 @@ class Solution:
     tolerance: str = ""
     #: Further variables and attributes for the fit.
     extras: xr.Dataset = field(default_factory=xr.Dataset)
-    #: The members' tolerance. By default their mean rise of χ², or 1 for replicas.
+    #: The members' tolerance. By default their usual rise of χ², or 1 for replicas.
     rule: Tolerance | None = None
     #: True where χ² is least, though the status tells of a Hessian that gives no errors.
     at_minimum: bool = False
@@ -129,7 +129,7 @@ def _add_tolerance(
         fit["prior_share"] = "member", of_priors / np.maximum(of_data + of_priors, 1e-300)
         rises = of_data + of_priors
         rises = solution.extras["delta_chi2"].values if "delta_chi2" in solution.extras else rises
-    rule = rule or Tolerance(float(f"{rises[1:].mean():.2g}"), solution.confidence_level)
+    rule = rule or Tolerance(float(f"{np.median(rises[1:]):.2g}"), solution.confidence_level)
     fit.attrs |= {"error_type": solution.error_type, **rule.attrs(rises[1:])}
     fit.attrs["tolerance"] = solution.tolerance or fit.attrs["tolerance"]
 

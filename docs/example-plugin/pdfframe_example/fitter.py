@@ -4,13 +4,7 @@ import numpy as np
 import param
 
 import pdfframe as pf
-
-
-def jacobian(problem, at):
-    """(residual, parameter) by forward differences, with all the steps in one batch."""
-    steps = 1e-7 * problem.scales
-    residuals = problem.residuals(np.vstack([at, at + np.diag(steps)]))
-    return (residuals[1:] - residuals[0]).T / steps
+from pdfframe.toolkit import Tolerance
 
 
 class TrustRegion(pf.Fitter):
@@ -26,7 +20,7 @@ class TrustRegion(pf.Fitter):
         found = least_squares(
             lambda at: problem.residuals(at[None])[0],
             problem.start,
-            lambda at: jacobian(problem, at),
+            lambda at: problem.jacobian(at).T,
             x_scale="jac",
             max_nfev=self.max_evaluations,
         )
@@ -37,10 +31,10 @@ class TrustRegion(pf.Fitter):
         problem, found = self.settle(problem)
         if found.status != pf.CONVERGED:
             return found
-        slopes = jacobian(problem, found.parameters) * problem.scales
+        slopes = problem.jacobian(found.parameters).T * problem.scales
         _, sizes, directions = np.linalg.svd(slopes, full_matrices=False)
         if sizes[-1] < 1e-7 * sizes[0]:
             return replace(found, status="the data leave a flat direction")
         steps = directions / sizes[:, None] * problem.scales
         members = [found.parameters + sign * step for step in steps for sign in (1, -1)]
-        return replace(found, members=np.array(members), tolerance="Δχ² = 1, linearised")
+        return replace(found, members=np.array(members), rule=Tolerance(1))
