@@ -68,8 +68,12 @@ def module_of(file):
 def imported_modules(file, known):
     """The modules of this project that a file imports, be it within a function."""
     package = module_of(file).split(".")[:-1]
+    for_types = [
+        n.body for n in nodes(file) if isinstance(n, ast.If) and "TYPE_CHECKING" in ast.dump(n.test)
+    ]
+    unrun = {node.lineno for body in for_types for node in body}
     for node in nodes(file):
-        if isinstance(node, ast.ImportFrom):
+        if isinstance(node, ast.ImportFrom) and node.lineno not in unrun:
             base = [*package[: len(package) + 1 - node.level]] if node.level else []
             base = ".".join([*base, *filter(None, [node.module])])
             yield from known & {base, *(f"{base}.{alias.name}" for alias in node.names)}

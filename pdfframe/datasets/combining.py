@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from ..framework.errors import InputError
-from ..framework.kinds import Array, check, labels, make
+from ..framework.kinds import Array, as_text, check, labels, make
 from ..framework.provenance import stamp
 
 
@@ -40,7 +40,7 @@ def joined(parts: Sequence[xr.Dataset]) -> xr.Dataset:
             np.full(part.sizes["point"], "" if text else np.nan) if piece is None else piece
             for part, piece in zip(parts, pieces, strict=True)
         ]
-        return "point", np.concatenate([piece.astype(str) if text else piece for piece in filled])
+        return "point", np.concatenate([as_text(piece) if text else piece for piece in filled])
 
     points = pd.Index(column("point")[1])
     if not points.is_unique:

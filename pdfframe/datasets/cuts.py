@@ -8,10 +8,10 @@ import param
 import xarray as xr
 
 from ..framework.errors import InputError, unknown
-from ..framework.kinds import Array, check, kind_of
+from ..framework.kinds import Array, as_text, check, kind_of
 from ..framework.provenance import stamp
 from ..framework.registry import registry
-from ..qcd.process import WithProcessOptions, by_process, labels_of
+from ..qcd.process import Labels, WithProcessOptions, by_process
 from .catalog import catalog
 from .io import load
 
@@ -47,7 +47,7 @@ class Cuts(WithProcessOptions):
             own = [claims[owner] for owner in (kind, None) if owner in claims]
             if own and any(getattr(self, name, None) is not None for name in kind.cut_options):
                 rows = np.any(own, axis=0)
-                keep[rows] &= kind.given(self).keeps(labels_of(data, rows))
+                keep[rows] &= kind.given(self).keeps(Labels(data, rows))
         if self.include:
             keep &= _belongs(data, self.include)
         if self.exclude:
@@ -62,7 +62,7 @@ class Cuts(WithProcessOptions):
 
 
 def _belongs(data: xr.Dataset, names: list[Any]) -> Array:
-    columns = [data.variables[n].values.astype(str) for n in _GROUPINGS if n in data.variables]
+    columns = [as_text(data.variables[n].values) for n in _GROUPINGS if n in data.variables]
     known = set().union(*(column.tolist() for column in columns))
     wanted = []
     for name in map(str, names):

@@ -9,9 +9,9 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from ..framework.errors import InputError
-from ..framework.kinds import Array, make
+from ..framework.kinds import Array, as_text, make
 from ..framework.registry import registry
-from ..qcd.process import by_process, labels_of
+from ..qcd.process import Labels, by_process
 
 _ROUNDING = 1e-6  # of a correlation
 
@@ -47,7 +47,7 @@ def measurements(
         if array.shape not in ((), (size,)):
             found = " × ".join(map(str, array.shape))
             raise InputError(f"{name} has {found} entries for {size} points.")
-        return np.broadcast_to(array.astype(str) if array.dtype.kind == "O" else array, size).copy()
+        return np.broadcast_to(as_text(array) if array.dtype.kind == "O" else array, size).copy()
 
     additive, multiplicative = additive or {}, multiplicative or {}
     if covariance is not None:
@@ -65,11 +65,12 @@ def measurements(
     types = dict.fromkeys(("x", "q2"), float) if "q2" in metadata else {}
     along = {name: column(name, values, types.get(name)) for name, values in metadata.items()}
     along["dataset"] = column("dataset", dataset, str)
-    along["experiment"] = along.get("experiment", along["dataset"]).astype(str)
-    along.setdefault("row", np.arange(size))
-    along.setdefault(
-        "point", np.char.add(np.char.add(along["dataset"], ":"), along["row"].astype(str))
+    along["experiment"] = as_text(along.get("experiment", along["dataset"]))
+    numbers = (
+        along["row"].astype(str) if "row" in along else np.arange(size).astype(f"U{len(str(size))}")
     )
+    along.setdefault("row", np.arange(size))
+    along.setdefault("point", np.char.add(np.char.add(along["dataset"], ":"), numbers))
     data = make(
         "measurements",
         {
@@ -161,7 +162,7 @@ def check_values(data: xr.Dataset, where: Callable[[int], str] | None = None) ->
         rows = np.flatnonzero(
             np.any([claims[k] for k in (kind, None) if k in claims] or [False], axis=0)
         )
-        for rule, values, good in kind().faults(labels_of(data, rows)) if len(rows) else ():
+        for rule, values, good in kind().faults(Labels(data, rows)) if len(rows) else ():
             require(good, values, rule, rows)
 
 

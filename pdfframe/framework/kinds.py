@@ -44,6 +44,7 @@ SCHEMAS: dict[str, dict[str, tuple[str, ...]]] = {
     "analysis": {},
 }
 
+_LONGEST_PADDED = 200
 _OPTIONAL = {"pdfs": {"alphas": ("member", "alphas_q"), "delta_chi2": ("member",)}}
 _PART_OF_A_FIT = (
     "Its χ² and errors hold for the whole. For a part, use pf.chi2_by, slice the variables that "
@@ -156,3 +157,12 @@ def point_coords(dataset: xr.Dataset) -> xr.Coordinates:
 def labels(dataset: xr.Dataset) -> list[str]:
     """Names of the metadata that lie along `point`."""
     return [str(name) for name in point_coords(dataset) if name != "point"]
+
+
+def as_text(values: Array) -> Array:
+    """Text of one width, unless one long entry would then set the memory of all."""
+    if values.dtype.kind not in "OT":
+        return values.astype(str, copy=False)
+    texts = [str(value) for value in values.ravel().tolist()]
+    wide = max(map(len, texts), default=0) > _LONGEST_PADDED
+    return np.array(texts, object if wide else str).reshape(values.shape)

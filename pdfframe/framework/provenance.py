@@ -58,10 +58,12 @@ def _digest(dataset: xr.Dataset) -> str:
         # The PDFs of a fit are computed on demand, and their parameters stand for them here.
         if variable.ndim > 3 and name not in schema:
             continue
-        values = variable.values
-        numeric = values.dtype.kind in "biuf"
-        step = values.size // (_DIGESTED_NUMBERS if numeric else _DIGESTED_TEXTS) + 1
-        sample = values.flat[::step] if step > 1 else values.ravel()
+        numeric = variable.dtype.kind in "biuf"
+        step = variable.size // (_DIGESTED_NUMBERS if numeric else _DIGESTED_TEXTS) + 1
+        if step > 1 and variable.ndim == 1:
+            # An index holds its text in another form, so only the sample is converted.
+            variable, step = variable[::step], 1
+        sample = variable.values.flat[::step] if step > 1 else variable.values.ravel()
         if numeric:
             checksum = zlib.crc32(np.ascontiguousarray(sample, "<f8").data, checksum)
         else:
@@ -71,7 +73,9 @@ def _digest(dataset: xr.Dataset) -> str:
 
 def _joined(texts: Any) -> bytes:
     # Labels come in long runs.
-    starts: Any = np.flatnonzero(np.r_[True, texts[1:] != texts[:-1]]) if texts.dtype.kind == "U" else ()
+    starts: Any = (
+        np.flatnonzero(np.r_[True, texts[1:] != texts[:-1]]) if texts.dtype.kind == "U" else ()
+    )
     if not 0 < len(starts) < len(texts) / 4:
         return "\0".join(map(str, texts.tolist())).encode()
     runs = zip(texts[starts].tolist(), np.diff(starts, append=len(texts)).tolist(), strict=True)

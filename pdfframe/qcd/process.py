@@ -149,10 +149,27 @@ class WithProcessOptions(Options):
         return cls.of_processes() | super().declared()
 
 
-def labels_of(data: xr.Dataset, rows: Any = slice(None)) -> dict[str, Array]:
-    """The labels of some of the points."""
-    along = (name for name in data.coords if data.variables[name].dims == ("point",))
-    return {str(name): data.variables[name].values[rows] for name in along}
+class Labels(Mapping[str, Array]):
+    """The labels of some of the points, each fetched when it is first read."""
+
+    def __init__(self, data: xr.Dataset, rows: Any = slice(None)) -> None:
+        along = {str(name): data.variables[name] for name in data.coords}
+        self._variables = {name: v for name, v in along.items() if v.dims == ("point",)}
+        self._rows, self._read = rows, dict[str, Array]()
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._read:
+            self._read[name] = self._variables[name].values[self._rows]
+        return self._read[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._variables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._variables)
+
+    def __len__(self) -> int:
+        return len(self._variables)
 
 
 def by_process(data: xr.Dataset) -> dict[Any, Array]:
@@ -162,7 +179,7 @@ def by_process(data: xr.Dataset) -> dict[Any, Array]:
     found: dict[Any, Array] = {}
     if names is None:
         return {None: left}
-    for name in set(names.tolist()):
+    for name in set(names[np.r_[True, names[1:] != names[:-1]][: len(names)]].tolist()):
         owner = registry().claimant("process", name)
         found[owner] = found.get(owner, ~left) | (names == name)
     return dict(sorted(found.items(), key=lambda item: item[1].argmax()))
@@ -170,14 +187,14 @@ def by_process(data: xr.Dataset) -> dict[Any, Array]:
 
 def with_images(data: xr.Dataset) -> xr.Dataset:
     """With the labels `x`, `mu` and perhaps `x2`: where each point probes the PDFs."""
-    own = labels_of(data)
+    own = Labels(data)
     columns = {
         name: own[name].astype(float)
         for name in ("x", "x2", "mu")
         if name in own and own[name].dtype.kind in "iuf"
     }
     for kind, rows in by_process(data).items():
-        points = {name: values[rows] for name, values in own.items()}
+        points = Labels(data, rows)
         images = kind().images(points) if kind else {}
         if not kind and "q2" in own and "mu" not in own:
             images = {"mu": np.sqrt(points["q2"])}
@@ -189,4 +206,4 @@ def with_images(data: xr.Dataset) -> xr.Dataset:
 def axis_of(data: xr.Dataset) -> Axis:
     """How to plot the points of one dataset."""
     kind, rows = next(iter(by_process(data).items()))
-    return kind().axis(labels_of(data, rows)) if kind else Axis()
+    return kind().axis(Labels(data, rows)) if kind else Axis()

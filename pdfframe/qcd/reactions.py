@@ -11,7 +11,7 @@ from ..framework.errors import InputError
 from ..framework.kinds import Array
 from ..framework.registry import registry
 from .operator import Operator, Rule
-from .process import Points, Process, Qcd, by_process, labels_of
+from .process import Labels, Points, Process, Qcd, by_process
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def parts_of(data: xr.Dataset, keep: Array, qcd: Qcd, *hosts: Any) -> tuple[list
 
 def _grouped(data: xr.Dataset, keep: Array, qcd: Qcd, hosts: Any) -> Any:
     """Each process, with the numbers and the labels of the points of one of its parts."""
-    labels = labels_of(data)
+    labels = Labels(data)
     for kind, claimed in by_process(data).items():
         if not (claimed & keep).any():
             continue

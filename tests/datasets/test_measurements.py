@@ -114,3 +114,10 @@ def test_a_summary_adds_up_and_does_not_hide_a_bad_fit(both):
     assert float(rows["b"][0]) == pytest.approx(BEST[1], 1e-4)
     assert "NOT A GOOD FIT, stuck" in pf.summary(fit.assign_attrs(status="stuck"))
     assert pf.summary(both) == "measurements (point: 3, source: 2)"
+
+
+def test_one_long_label_does_not_set_the_memory_of_all(hera):
+    notes = np.array(["x" * 50_000, *["short"] * 4_999], object)
+    data = pf.measurements(np.arange(1, 5001), 0.1, note=notes, experiment=notes)
+    both = pf.cut(pf.combine([hera, data]), exclude="HERA")
+    assert both["note"].nbytes < 1e6 and both["note"].values[0] == notes[0]

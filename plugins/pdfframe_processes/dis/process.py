@@ -97,7 +97,7 @@ class Dis(pf.Process):
             return points[name]
 
         # Written as failures, so that a point with no kinematics stays, and is refused by name.
-        fails = [np.zeros(len(points["point"]), bool)]
+        fails = []
         for name in "x", "q2":
             low, high = getattr(self, f"{name}_min"), getattr(self, f"{name}_max")
             fails += [] if low is None else [given(name) < low]
