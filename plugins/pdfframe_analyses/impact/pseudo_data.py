@@ -25,7 +25,7 @@ _COUNTED: dict[str, list[str | None]] = {
     "F2d/F2p": ["deuteron", "proton"],
 }
 _PER_PICOBARN = 1000  # in one fb⁻¹
-_NAMES_OF_A_POINT = ("experiment", "dataset", "title")
+_NOT_BORROWED = ("experiment", "dataset", "title", "events")
 
 
 def _number(default: Any, low: float, high: float | None, label: str, doc: str) -> param.Number:
@@ -182,7 +182,7 @@ class PseudoData(pf.Analysis):
             raise pf.InputError("A luminosity needs bins, and the points of `like` have none.")
         like = pf.measurements_of(pf.check(self.like, "measurements", "fit"))
         like = pf.cut(like, q2_min=self.q2_min, w2_min=self.w2_min)
-        columns = {n: like[n].values for n in pf.labels(like) if n not in _NAMES_OF_A_POINT}
+        columns = {n: like[n].values for n in pf.labels(like) if n not in _NOT_BORROWED}
         return columns, np.char.add("like ", like["dataset"].values.astype(str)), 0.0
 
     def _measured(self, value: Array, error: Array, columns: dict[str, Any]) -> xr.Dataset:

@@ -125,7 +125,7 @@ def _pair(channel: str) -> str:
 
 def _around_one(bands: list[Band]) -> tuple[float, float]:
     """Most of each band. At the greatest masses they grow without bound."""
-    away = abs(np.array([[each.low, each.high] for each in bands]) - 1)
-    away = away[np.isfinite(away)]
-    spread = float(np.clip(2 * np.quantile(away, 0.85), 0.02, 1)) if away.size else 0.1
+    aways = [abs(np.array([each.low, each.high]) - 1) for each in bands]
+    most = [np.quantile(away[np.isfinite(away)], 0.75) for away in aways if np.isfinite(away).any()]
+    spread = float(np.clip(2 * max(most, default=0.05), 0.02, 1))
     return 1 - spread, 1 + spread
