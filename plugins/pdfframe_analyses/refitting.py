@@ -105,10 +105,11 @@ def _nearest_edge(problem: pf.Problem, at: pf.Array) -> tuple[int, int] | None:
     """
     if not isinstance(problem.model, pf.PdfModel):
         return None
+    inputs = problem.model.inputs
     steps = np.vstack([np.diag(problem.scales), -np.diag(problem.scales)])
 
     def outside(moves: pf.Array) -> pf.Array:
-        return ~np.isfinite(problem.model.inputs(problem.complete(at + moves))).all(axis=(1, 2))
+        return ~np.isfinite(inputs(problem.complete(at + moves))).all(axis=(1, 2))
 
     with np.errstate(all="ignore"):
         near = np.flatnonzero(outside(_CLEARANCE / 10 * steps))
