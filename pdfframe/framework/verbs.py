@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from .errors import InputError, unknown
-from .kinds import check, make, matrix, point_coords
+from .kinds import MATRIX_KINDS, check, make, matrix, point_coords
 from .provenance import stamp
 from .registry import create, registry
 from .viewer import Link, Viewer
@@ -19,8 +19,7 @@ def reduce(data: xr.Dataset, using: Any = None, /, **options: Any) -> xr.Dataset
     - `using`: a reducer or its key; by default the default one.
     - `options`: that reducer's, as `pdfframe plugins KEY` lists them.
     """
-    data = check(data)
-    matrix(data)
+    data = check(data, *MATRIX_KINDS)
     reducer = create("reducer", using, **options)
     result = reducer.reduce(data)
     if not isinstance(result, xr.Dataset):

@@ -98,8 +98,8 @@ def test_two_processes_that_build_at_once_leave_one_whole_file(folder, tmp_path)
     with ThreadPoolExecutor() as pool:
         sums = pool.map(lambda name: float(python(RACE, tmp_path, name)), ["a.here", "b.here"])
     assert list(sums) == [np.arange(2e6).sum()] * 2
-    assert len(list((folder / "arrays").iterdir())) == 1
-    assert len(Builder().fetch()) == 2e6
+    (file,) = (folder / "arrays").iterdir()
+    assert len(cache._read(file)["numbers"]) == 2e6
 
 
 def test_threads_wait_for_one_build():

@@ -17,7 +17,7 @@ TABLE = table(cloud(5, 3), colour=list("rgbrg"))
         (TABLE.assign_attrs(kind="tabel"), "Did you mean 'table'"),
         (TABLE.assign_attrs(kind=np.arange(2)), "Unknown kind"),
         (TABLE.drop_vars("features"), "needs a variable 'features'"),
-        (TABLE.transpose(), r"must lie along \('point', 'feature'\), not \('feature', 'point'\)"),
+        (TABLE.rename(feature="f"), r"must lie along \('point', 'feature'\), not \('point', 'f'\)"),
         (TABLE.drop_vars("point"), "Points need identities"),
         (TABLE.isel(point=[0, 1, 1]), "Point 'p1' occurs more than once"),
     ],
