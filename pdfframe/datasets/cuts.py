@@ -113,7 +113,7 @@ def cut(data: xr.Dataset, /, **options: Any) -> xr.Dataset:
 
     - `include`, `exclude`: names of experiments, datasets, groups or catalog entries.
     - `points`, `without`: identities of points.
-    - The cuts of each process, such as `q2_min` and `x_max`; see `pf.Cuts`. None applies by default.
+    - The cuts of each process, such as `q2_min`; see `pf.Cuts`. None applies by default.
     """
     data = check(data, "measurements", "responses", "table", "projection")
     cuts = Cuts(**options)

@@ -88,7 +88,7 @@ class Covariance:
                 "multiplicative",
             )
         )
-        self.kind, self.sources, self._names = kind, shifts.shape[1], data.variables["point"].values
+        self.kind, self.sources, self._names = kind, shifts.shape[1], data.variables["point"]
         if kind in ("normalisations", "quadrature"):
             sets = _rows_by_label(data.variables["dataset"].values)
             kept = _normalisations(shifts, self._value, sets) & (kind == "normalisations")
@@ -136,7 +136,7 @@ class Covariance:
                     raise np.linalg.LinAlgError
             except np.linalg.LinAlgError:
                 raise InputError(
-                    f"The covariance matrix is singular: {self._names[rows][bare.argmax()]} and "
+                    f"The covariance matrix is singular: {self._names.values[rows][bare.argmax()]} and "
                     f"{bare.sum() - 1} more points have no uncorrelated error, and too few sources."
                 ) from None
             if bare.any():

@@ -61,19 +61,24 @@ def assemble(
         "member_residual": (("member", "point"), shifted),
     }
     coords: dict[Any, Any] = {"member": np.arange(len(predictions))}
+    indexes: dict[Any, Any] = {}
     inherited: dict[Any, Any] = {}
     for part in data, *parts:
         coords |= {name: part.variables[name] for name in part.coords}
+        indexes |= dict(part.xindexes)
         variables = {name: part.variables[name] for name in part.data_vars} | variables
         inherited |= part.attrs if part is not data else {}
+    if "member" not in indexes:
+        members = xr.Coordinates({"member": coords["member"]})
+        coords, indexes = coords | dict(members.variables), indexes | dict(members.xindexes)
     every = {**inherited, "kind": "fit", "covariance": covariance.kind, **attrs}
     # xarray's repr shows only the first and last few variables and attributes.
     first = {name: every[name] for name in ("kind", "status", "tolerance") if name in every}
     variables = {name: variables[name] for name in ("chi2", "prediction", "residual")} | variables
-    fit = xr.Dataset(variables, coords, first | every).copy()
+    fit = xr.Dataset(variables, xr.Coordinates(coords, indexes), first | every)
     for dim in "point", "source":
         fit.variables[dim].attrs.pop("size", None)
-    return sealed(check(fit))
+    return check(sealed(fit))
 
 
 def fit_result(problem: Problem, solution: Solution) -> xr.Dataset:
@@ -122,13 +127,15 @@ def _add_tolerance(
 ) -> None:
     rises, rule = np.ones(len(members)), solution.rule
     if solution.error_type != "replicas":
-        # The rises about the best fit itself, be that the very minimum or not.
+        # From the best fit itself, be that the very minimum or not.
         penalties = problem.penalties(members)
-        of_data = sum_of_squares(problem.covariance.residuals(predictions - predictions[0]))
         of_priors = sum_of_squares(penalties - penalties[0])
-        fit["prior_share"] = "member", of_priors / np.maximum(of_data + of_priors, 1e-300)
-        rises = of_data + of_priors
-        rises = solution.extras["delta_chi2"].values if "delta_chi2" in solution.extras else rises
+        if "delta_chi2" in solution.extras:
+            rises = solution.extras.variables["delta_chi2"].values
+        else:
+            moves = problem.covariance.residuals(predictions - predictions[0])
+            rises = sum_of_squares(moves) + of_priors
+        fit["prior_share"] = "member", np.minimum(of_priors / np.maximum(rises, 1e-300), 1)
     rule = rule or Tolerance(float(f"{np.median(rises[1:]):.2g}"), solution.confidence_level)
     fit.attrs |= {"error_type": solution.error_type, **rule.attrs(rises[1:])}
     fit.attrs["tolerance"] = solution.tolerance or fit.attrs["tolerance"]

@@ -64,7 +64,8 @@ def source_of(module: str) -> str:
 
 def cached(topic: str, key: list[Any], build: Callable[[], Arrays], disk: bool = True) -> Arrays:
     """The arrays that `build` returns for `key`, built again only if absent or damaged."""
-    name = f"{topic}-{fingerprint(version_of('pdfframe'), source_of(getattr(build, '__module__', '')), *key)}"
+    code = source_of(getattr(build, "__module__", ""))
+    name = f"{topic}-{fingerprint(version_of('pdfframe'), code, *key)}"
     with _lock:
         turn = _turns.setdefault(name, threading.Lock())
     # Visitors who want the same thing at once wait for one of them to build it.

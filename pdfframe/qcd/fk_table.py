@@ -77,7 +77,7 @@ class FkTable:
         return rows
 
     def linearised(self, inputs: Array, slopes: Array) -> tuple[Array, Array]:
-        """For one candidate and its slopes (parameter, flavour, node): the rows and their slopes."""
+        """The rows and their slopes, from one candidate and its (parameter, flavour, node)."""
         stacked = np.concatenate([inputs[None], slopes])
         products = np.zeros((len(stacked), len(self._matrix)))
         # Most parameters move few flavours.

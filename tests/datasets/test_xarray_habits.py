@@ -132,3 +132,11 @@ def test_values_of_another_fit_are_refused():
     fit, other = made_up("fit"), pf.fit(made_up("measurements"), x_max=0.5)
     with pytest.raises(pf.InputError, match="different fits"):
         pf.uncertainty(2 * pf.evaluate(other), fit)
+
+
+def test_a_refit_of_some_points_is_whole_and_leaves_its_parent_so():
+    fit = made_up("fit")
+    again = pf.compare(pf.measurements_of(fit), fit.isel(member=[0]), x_max=0.1)
+    assert pf.check(again).sizes["point"] < pf.compare(pf.measurements_of(fit), fit).sizes["point"]
+    with pytest.raises(pf.InputError, match="hold for the whole"):
+        pf.check(fit.isel(point=slice(10)))

@@ -102,8 +102,8 @@ def _probe_sizes(
     sizes = np.minimum(
         size, 3 * size / abs(moves / np.maximum(abs(at), problem.scales)).max(axis=1)
     )
-    # Only the longest moves are in doubt where a model knows its own curvature.
-    todo = np.flatnonzero((sizes < size) | (not problem.model.quick_curvature))
+    # Only the longest moves are in doubt for PDFs, whose parameters have known scales.
+    todo = np.flatnonzero((sizes < size) | (not isinstance(problem.model, pf.PdfModel)))
     for _ in range(20):
         if not len(todo):
             break

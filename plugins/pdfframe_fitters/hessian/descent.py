@@ -30,6 +30,7 @@ def descend(
     history = [float(pf.sum_of_squares(residuals))]
     norms, damping = np.full(len(at), 1e-100), 1e-4
     curvature: Array | float | None = None
+    is_easy = False
     for iteration in range(iterations):
         slopes = problem.jacobian(at)
         if not np.isfinite(slopes).all():
@@ -44,15 +45,22 @@ def descend(
         normal += 0.0 if curvature is None else curvature
         stiffness, axes = np.linalg.eigh(normal / np.outer(norms, norms))
         stiffness, axes = abs(stiffness), axes / norms[:, None]
+        if pf.sum_of_squares(slopes @ residuals @ axes / np.sqrt(stiffness + 1e-14)) < settled / 4:
+            return pf.Solution(at, history=history)
         while True:
-            dampings = damping * _DAMPINGS
+            # While the least damping wins, the others are not worth their predictions.
+            dampings = damping * _DAMPINGS[: 1 if is_easy else None]
             steps, trials = _steps(
                 misses, at, residuals, slopes, axes, stiffness + dampings[:, None]
             )
             chi2 = pf.sum_of_squares(trials)
             best = int(chi2.argmin())
             if chi2[best] < history[-1]:
+                is_easy = best % len(dampings) == 0 and (len(steps) == len(dampings) or not is_easy)
                 break
+            if is_easy:
+                is_easy = False
+                continue
             damping *= _DAMPINGS[-1] / _DAMPINGS[0] * 10
             if damping > 1e8:
                 return pf.Solution(at, history=history)

@@ -1,5 +1,7 @@
 """The Hessian method (Pumplin et al., hep-ph/0101032)."""
 
+from dataclasses import replace
+
 import numpy as np
 import param
 import xarray as xr
@@ -12,7 +14,7 @@ from .descent import descend
 from .error_sets import error_sets
 
 _AT_MINIMUM = 0.02  # the most that a Newton step may still promise, in χ²
-_RESTARTS = 4
+_RESTARTS, _EAGER_STEPS = 4, 8
 
 
 class Hessian(pf.Fitter):
@@ -44,6 +46,17 @@ class Hessian(pf.Fitter):
     def minimise(self, problem: pf.Problem) -> pf.Solution:
         with pf.progress("Minimising χ²") as report:
             return descend(problem, self.iterations, report)
+
+    def settle(self, problem: pf.Problem, rounds: int = 20) -> tuple[pf.Problem, pf.Solution]:
+        """As for any fitter, but t0 first follows every step: that saves whole descents."""
+        history: list[float] = []
+        for _ in range(min(_EAGER_STEPS, self.iterations - 1) * (problem.covariance.kind == "t0")):
+            found = descend(problem.recentred(problem.start), 1)
+            problem, history = problem.starting_from(found.parameters), [*history, found.history[0]]
+            if found.history[0] - found.history[-1] < 1:
+                break
+        problem, found = super().settle(problem, rounds)
+        return problem, replace(found, history=[*history, *found.history])
 
     def solve(self, problem: pf.Problem) -> pf.Solution:
         usual = Tolerance.default(problem.model, self.confidence_level)
