@@ -20,17 +20,17 @@ DRAWING = {"panel", "bokeh", "holoviews", "matplotlib"}
 SHARED_WORDS = {"measurements", "table", "tour", "pdfs", "chi2", "parameters", "points", "hessian"}
 SHARED_WORDS |= {"replicas", "alphas"}
 PUBLIC = """
-Analysis Array COMPONENTS CONVERGED Cancelled Covariance Cuts DataSettings FLAVOUR_NAMES
-FitError FitSettings FitWarning Fitter Free Index Input InputError KERNELS Link MATRIX_KINDS
-ONE_SIGMA PARTONS PROTON_MASS PdfModel PdfframeError Plugin PluginWarning Problem Process Reader Reducer
-Registry SCHEMAS Shape Solution Study Theory Tour Update Viewer Writer X_MAX X_MIN X_NODES
-Z_MASS alphas analyse atomic cache_folder cached cached_dataset catalog check chi2_by
-combine compare convolution create cut error_model evaluate fingerprint fit fit_result
-flavour_weights forget gradient hookimpl kind_of labels link load make matrix measurements
-measurements_of monitor one_thread pdfs plugins_in point_coords power_law predict problem progress
-provenance read_yaml reduce register registry require_converged responses responses_from save
-shape sigmas sum_of_squares summary theory tolerance_at total_error tour uncertainty unknown
-unless_on_edge using_registry version_of view viewers_for x_basis x_integral
+Analysis Array COMPONENTS CONVERGED Cancelled Covariance Cuts DataSettings FLAVOUR_NAMES FitError
+FitSettings FitWarning Fitter Free Index Input InputError KERNELS Link MATRIX_KINDS ONE_SIGMA
+PARTONS PROTON_MASS PdfModel PdfframeError Plugin PluginWarning Problem Process Reader Reducer
+Registry SCHEMAS Shape Solution Study Theory Tour Update Viewer Writer X_MAX X_MIN X_NODES Z_MASS
+alphas analyse atomic cache_folder cached cached_dataset catalog check chi2_by combine compare
+convolution create cut error_model evaluate fingerprint fit fit_result flavour_weights forget
+gradient hookimpl kind_of labels link load make matrix measurements measurements_of monitor
+one_thread pdfs plugins_in point_coords power_law predict problem progress provenance read_yaml
+reduce register registry require_converged responses responses_from save shape sigmas
+sum_of_squares summary theory tolerance_at total_error tour uncertainty unknown unless_on_edge
+using_registry version_of view viewers_for x_basis x_integral
 """
 
 

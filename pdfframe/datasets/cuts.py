@@ -1,7 +1,7 @@
 """Choosing points."""
 
 from copy import copy
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import param
@@ -22,7 +22,7 @@ class Cuts(WithProcessOptions):
     """Which points to keep."""
 
     key = "cut"
-    places: tuple[str, ...] = ("cut",)  # type: ignore[misc]
+    places: ClassVar[tuple[str, ...]] = ("cut",)
     include = param.List(
         doc="Experiments, datasets, groups or catalog entries to keep; all, if empty."
     )

@@ -159,9 +159,8 @@ def check_values(data: xr.Dataset, where: Callable[[int], str] | None = None) ->
     claims = by_process(data)
     for kind in registry().plugins("process").values():
         # A point of no process answers to all of them, or a typo would spare it the checks.
-        rows = np.flatnonzero(
-            np.any([claims[k] for k in (kind, None) if k in claims] or [False], axis=0)
-        )
+        masks = [claims[owner] for owner in (kind, None) if owner in claims]
+        rows = np.flatnonzero(np.any(masks, axis=0))
         for rule, values, good in kind().faults(Labels(data, rows)) if len(rows) else ():
             require(good, values, rule, rows)
 

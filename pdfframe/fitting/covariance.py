@@ -135,8 +135,9 @@ class Covariance:
                 if bare.any() and block.precision.diagonal().max() > 1e13:
                     raise np.linalg.LinAlgError
             except np.linalg.LinAlgError:
+                first = self._names.values[rows][bare.argmax()]
                 raise InputError(
-                    f"The covariance matrix is singular: {self._names.values[rows][bare.argmax()]} and "
+                    f"The covariance matrix is singular: {first} and "
                     f"{bare.sum() - 1} more points have no uncorrelated error, and too few sources."
                 ) from None
             if bare.any():

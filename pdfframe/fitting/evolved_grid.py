@@ -18,7 +18,7 @@ _MEMBERS_AT_ONCE = 32
 
 
 def lazy_grid(theories: list[Theory], shares: Array, inputs: Array, flavours: Flavours) -> Any:
-    """x f (member, parton, x, Q), evolved when first looked at: that takes longer than most fits."""
+    """x f (member, parton, x, Q), evolved when first read: that takes longer than most fits."""
     return indexing.LazilyIndexedArray(_Grid(theories, shares, inputs, flavours))
 
 

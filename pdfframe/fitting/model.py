@@ -43,7 +43,7 @@ class Model:
 
     def allows(self, parameters: Array) -> Array:
         """Whether each candidate is allowed."""
-        return np.isfinite(self.predict(parameters)).all(axis=1)
+        return np.isfinite(self.predict(parameters).sum(axis=1))
 
     def jacobian(self, at: Array, varied: Array) -> Array:
         """The slopes (varied parameter, point) of the predictions for one candidate."""

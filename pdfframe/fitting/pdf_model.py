@@ -67,7 +67,7 @@ class PdfModel(Model):
         self._name(start | self._own)
         self.priors = {n: (p.centre, p.width) for n, p in (shape.free() | own).items() if p.width}
         self.quick_curvature = shape.has_derivatives()
-        moving = self._factor_slopes(self.start).any(axis=1) if own else ()
+        moving: Any = self._factor_slopes(self.start).any(axis=1) if own else ()
         self.idle = tuple(name for name, moves in zip(own, moving, strict=True) if not moves)
 
     def _name(self, start: dict[str, float]) -> None:
@@ -128,7 +128,9 @@ class PdfModel(Model):
             return self._rule.points(self._rows(parameters, self.inputs(parameters)))
 
     def allows(self, parameters: Array) -> Array:
-        return np.isfinite(self.inputs(parameters).sum(axis=(1, 2)) + self._shares(parameters)[:, 0])
+        return np.isfinite(
+            self.inputs(parameters).sum(axis=(1, 2)) + self._shares(parameters)[:, 0]
+        )
 
     def jacobian(self, at: Array, varied: Array) -> Array:
         count, shares = len(self.shape.free()), self._shares(at[None])[0]

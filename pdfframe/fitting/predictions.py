@@ -30,7 +30,7 @@ def predict(data: xr.Dataset, source: Any = None, /, theory: Any = None) -> xr.D
 
     - `data`: the measurements, or a fit for its points.
     - `source`: a shape or its key, a fit, or a set of PDFs.
-    - `theory`: PDFs bring their own evolution, α_s and masses. By default the theory has their order.
+    - `theory`: PDFs bring their own evolution, α_s and masses. By default it has their order.
     """
     data = check(data, "measurements", "fit")
     coords = point_coords(data)

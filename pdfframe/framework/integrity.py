@@ -4,6 +4,7 @@ The sizes are noted on the coordinates themselves, where arithmetic and netCDF k
 """
 
 import zlib
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -42,7 +43,7 @@ def whole_size(dataset: xr.Dataset | xr.DataArray, dim: str) -> int:
     return int(known.get("size", dataset.sizes.get(dim, 0)))
 
 
-def _notes(dataset: xr.Dataset, dim: str) -> dict[str, object]:
+def _notes(dataset: xr.Dataset, dim: str) -> dict[str, Any]:
     return dataset.variables[dim].attrs if dim in dataset.variables else {}
 
 

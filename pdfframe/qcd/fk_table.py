@@ -81,9 +81,9 @@ class FkTable:
         stacked = np.concatenate([inputs[None], slopes])
         products = np.zeros((len(stacked), len(self._matrix)))
         # Most parameters move few flavours.
-        for flavour, block in enumerate(np.split(self._matrix, len(inputs), axis=1)):
+        for flavour, columns in enumerate(np.split(self._matrix, len(inputs), axis=1)):
             moved = np.flatnonzero(stacked[:, flavour].any(axis=1))
-            products[moved] += stacked[moved, flavour] @ block.T
+            products[moved] += stacked[moved, flavour] @ columns.T
         found = self._spread(products)
         for block in self._quadratic:
             z = products[:, block.coordinates]

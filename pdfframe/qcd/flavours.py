@@ -54,7 +54,7 @@ FLAVOUR_NAMES: dict[str, dict[int, float]] = {
     "singlet": {sign * number: 1 for number in _QUARKS.values() for sign in (1, -1)},
     "photon": {22: 1},
 }
-_NAMES = FLAVOUR_NAMES | {
+_NAMES: dict[str, Any] = FLAVOUR_NAMES | {
     "gluon": {21: 1},
     "sv": {3: 1, -3: -1},
     "valence": FLAVOUR_NAMES["uv+dv"],

@@ -131,7 +131,8 @@ class WithProcessOptions(Options):
         for process in registry().plugins("process").values():
             if own := {name: given[name] for name in process.declared() if name in given}:
                 checked = process(**own)
-                vars(self).update({name: getattr(checked, name) for name in own})
+                for name in own:
+                    setattr(self, name, getattr(checked, name))
 
     @classmethod
     def of_processes(cls) -> dict[str, Any]:

@@ -83,7 +83,7 @@ class Shape(Plugin):
     @cache
     def free(cls) -> dict[str, Free]:
         """The parameters, in the order of every axis of parameters."""
-        found = {}
+        found: dict[str, Free] = {}
         for name, option in cls.declared().items():
             if isinstance(option, FreeArray):
                 found |= {f"{name}{k}": one for k, one in enumerate(option.elements(), 1)}

@@ -6,7 +6,7 @@ valleys of χ² are nearly straight, and a descent is short.
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
@@ -40,7 +40,7 @@ class Flexible(pf.Shape):
 
     key = "flexible"
     default = True
-    flavours: tuple[str, ...] = (*pf.COMPONENTS, "sv")  # type: ignore[misc]
+    flavours: ClassVar[tuple[str, ...]] = (*pf.COMPONENTS, "sv")
 
     # The first values are those of the default fit of dis-world.
     g_a = Free(0.5, centre=0.0, width=1.0, doc="Power of x in the gluon.")

@@ -100,7 +100,7 @@ def test_a_part_of_a_set_has_values_but_no_error(kind, habit, tmp_path):
     part = habit(whole)
     xr.testing.assert_equal(pf.evaluate(part).sel(member=3), pf.evaluate(whole).sel(member=3))
     for source in [part] if part.sizes["member"] > 11 else stored(part, tmp_path):
-        with pytest.raises(pf.InputError, match="of a set|no uncertainty"):
+        with pytest.raises(pf.InputError, match=r"of a set|no uncertainty"):
             pf.uncertainty(pf.evaluate(source), source)
 
 

@@ -1,8 +1,8 @@
 """Each point against the prediction of all the others, with the fit taken as linear.
 
-With J the slopes of the predictions and G = J C⁻¹ Jᵀ plus the priors' part, let H be the diagonal of
-C⁻¹ Jᵀ G⁻¹ J C⁻¹, and M that of C⁻¹, less H. Then y = C⁻¹ d gives the pull y/√M, and leaving the
-point out moves the parameters by |y| √H / M standard deviations (Cook, Technometrics 19, 15).
+With J the slopes of the predictions and G = J C⁻¹ Jᵀ plus the priors' part, let H be the diagonal
+of C⁻¹ Jᵀ G⁻¹ J C⁻¹, and M that of C⁻¹, less H. Then y = C⁻¹ d gives the pull y/√M, and leaving
+the point out moves the parameters by |y| √H / M standard deviations (Cook, Technometrics 19, 15).
 """
 
 import numpy as np
@@ -33,7 +33,7 @@ class Influence(pf.Analysis):
         with pf.one_thread():
             slopes = problem.jacobian(at)
             norms = np.linalg.norm(slopes, axis=1)[:, None]
-            root = np.linalg.qr((slopes / norms).T, mode="r")
+            root = np.asarray(np.linalg.qr((slopes / norms).T, mode="r"))
             weighted = covariance.weighted(problem.model.jacobian(problem.origin, problem.varied))
             followed = (np.linalg.solve(root.T, weighted / norms) ** 2).sum(axis=0)
             force = covariance.weighted(problem.predict(at[None])[0] - problem.values)

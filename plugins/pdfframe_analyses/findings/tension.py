@@ -122,7 +122,7 @@ class Tension(Refitting):
         groups, names = pd.factorize(columns[0], use_na_sentinel=False)
         if not 2 <= len(names) <= MAX_GROUPS:
             raise pf.InputError(
-                f"A tension needs from 2 to {MAX_GROUPS:,} groups, and {self.by} has {len(names):,}."
+                f"A tension needs 2 to {MAX_GROUPS:,} groups, and {self.by} has {len(names):,}."
             )
         return "_".join(labels), groups, np.array(names.tolist())
 

@@ -25,7 +25,7 @@ class VariesScales(pf.Analysis):
     )
     factorisation = param.Selector(
         objects=["mu_f", "mu_evolution"],
-        doc="The scale that stands for the missing orders of the evolution: the factorisation scale "
+        doc="What stands for the missing orders of the evolution: the factorisation scale "
         "of the hard process, or the scale of α_s in the evolution itself.",
     )
 
@@ -49,7 +49,7 @@ class TheoryCovariance(VariesScales):
         if any(name.startswith(_PREFIX) for name in measured["source"].values):
             raise pf.InputError("These measurements have a theory covariance already.")
         shifts, reactions = self._shifts(data, measured), _reactions(measured)
-        sources = {}
+        sources: dict[str, Array] = {}
         for (scale, way), shift in shifts.items():
             kinds = np.unique(reactions) if scale == "mu_r" else [""]
             for kind in kinds:
@@ -61,7 +61,7 @@ class TheoryCovariance(VariesScales):
         added = xr.Dataset(
             {
                 "correlated": (("point", "source"), np.transpose(list(sources.values()))),
-                "multiplicative": ("source", np.zeros(len(sources), bool)),
+                "multiplicative": ("source", np.full(len(sources), False)),
             },
             {"source": list(sources), "point": measured["point"].values},
         )

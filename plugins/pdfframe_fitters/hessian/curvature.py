@@ -15,7 +15,9 @@ _SINGULAR = 1e-8
 class FlatDirection(Exception):
     """χ² does not rise along some direction in the parameters."""
 
-    def __init__(self, problem: pf.Problem, direction: Array, downhill: Array | None = None) -> None:
+    def __init__(
+        self, problem: pf.Problem, direction: Array, downhill: Array | None = None
+    ) -> None:
         #: At a saddle, a move along which χ² falls.
         self.downhill = downhill
         size = abs(direction) / abs(direction).max()
@@ -116,7 +118,7 @@ def _probe_sizes(
 
 
 def _apart_from_priors(problem: pf.Problem, directions: Array, norms: Array) -> Array:
-    """The rotation after which each direction is held by the data or by the priors, as far as may be.
+    """A rotation that parts the directions which the data hold from those which the priors hold.
 
     The priors' directions are long and far from linear. Kept apart, they cannot spoil the others.
     Parameters with no prior are ordered by their conditional errors.

@@ -70,7 +70,9 @@ def descend(
         # It serves for some steps, until the descent has moved on.
         curvature = None if iteration % 4 == 3 else curvature
         report(iteration + 1)
-        if history[-2] - history[-1] < settled and (dampings[0] < 1e-5 or _stalled(history, settled)):
+        if history[-2] - history[-1] < settled and (
+            dampings[0] < 1e-5 or _stalled(history, settled)
+        ):
             return pf.Solution(at, history=history)
     return pf.Solution(at, f"not converged: χ² still falls after {iterations} iterations", history)
 
@@ -91,7 +93,12 @@ def _stalled(history: list[float], settled: float) -> bool:
 
 
 def _steps(
-    misses: Callable[[Array], Array], at: Array, residuals: Array, slopes: Array, axes: Array, damped: Array
+    misses: Callable[[Array], Array],
+    at: Array,
+    residuals: Array,
+    slopes: Array,
+    axes: Array,
+    damped: Array,
 ) -> tuple[Array, Array]:
     """A straight step for each damping, a bent one if need be, and the residuals at their ends."""
 

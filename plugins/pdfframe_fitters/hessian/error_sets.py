@@ -63,7 +63,9 @@ def _scanned(problem: pf.Problem, name: str, direction: Array, rule: Tolerance) 
     raise FlatDirection(problem, np.eye(len(direction))[column])
 
 
-def _along_eigenvectors(problem: pf.Problem, eigen: Eigenvectors, rule: Tolerance) -> tuple[Array, Array]:
+def _along_eigenvectors(
+    problem: pf.Problem, eigen: Eigenvectors, rule: Tolerance
+) -> tuple[Array, Array]:
     at, sides = problem.start, np.resize([1, -1], 2 * len(eigen.directions))[:, None]
     directions, bends = sides * eigen.directions.repeat(2, axis=0), eigen.bends.repeat(2, axis=0)
     distances = _search(problem, rule, directions, bends, np.full(len(sides), rule.first_distance))
@@ -96,7 +98,9 @@ def _valley(problem: pf.Problem, pull: Array, member: Array, rise: float) -> Arr
     """
     least, strength, inside = problem.chi2(problem.start[None])[0], rise**0.5, member
     for _ in range(_ROUNDS):
-        pulled = descend(problem.starting_from(member), _STEPS, offset=strength * pull, settled=rise / 50)
+        pulled = descend(
+            problem.starting_from(member), _STEPS, offset=strength * pull, settled=rise / 50
+        )
         member = pulled.parameters
         reached = max((problem.chi2(member[None])[0] - least) / rise, 0.1)
         inside = member if reached < 1 else inside
@@ -106,7 +110,9 @@ def _valley(problem: pf.Problem, pull: Array, member: Array, rise: float) -> Arr
     return inside
 
 
-def _search(problem: pf.Problem, rule: Tolerance, directions: Array, bends: Array, guesses: Array) -> Array:
+def _search(
+    problem: pf.Problem, rule: Tolerance, directions: Array, bends: Array, guesses: Array
+) -> Array:
     """The t (path, 1) at which each path `start + t direction + t² bend` meets the tolerance.
 
     A secant search in logarithms, kept within a bracket, runs on all paths at once.
@@ -124,13 +130,21 @@ def _search(problem: pf.Problem, rule: Tolerance, directions: Array, bends: Arra
         power[todo] = np.where((secant > 0.5) & (secant < 50), secant, power[todo])
         last_distance[todo], last_miss[todo] = distance[todo], miss
         # A path that is within a percent is so nearly a parabola that one step ends its search.
-        near = (abs(miss) < 0.01) & np.isnan(secant) & (rule.delta_chi2 is not None) & (guesses[todo] == rule.first_distance)
+        near = (
+            (abs(miss) < 0.01)
+            & np.isnan(secant)
+            & (rule.delta_chi2 is not None)
+            & (guesses[todo] == rule.first_distance)
+        )
         distance[todo[near]] -= miss[near] / 2
         missing = (abs(miss) > _ACCURACY) & ~near
         todo, miss = todo[missing], miss[missing]
         if not len(todo):
             return np.exp(distance)[:, None]
-        low[todo[miss < 0]], high[todo[miss > 0]] = distance[todo[miss < 0]], distance[todo[miss > 0]]
+        low[todo[miss < 0]], high[todo[miss > 0]] = (
+            distance[todo[miss < 0]],
+            distance[todo[miss > 0]],
+        )
         if (low > np.log(_FARTHEST * guesses)).any() or (high - low < 1e-6).any():
             break
         step = distance[todo] - np.clip(miss / power[todo], -1, 1.5)

@@ -33,7 +33,7 @@ class Hessian(pf.Fitter):
         bounds=(0, 1e4),
         inclusive_bounds=(False, True),
         label="Δχ²",
-        doc="The fixed tolerance T². At one sigma it is by default 9 for PDFs, and 1 for a model function.",
+        doc="The fixed tolerance T². By default 9 for PDFs and 1 for a function, at one sigma.",
     )
     confidence_level = param.Number(
         pf.ONE_SIGMA,
@@ -78,7 +78,9 @@ class Hessian(pf.Fitter):
                     return pf.Solution(at, str(flat), history, at_minimum=True)
                 trials = at + np.array([[0.2], [-0.2]]) * flat.downhill
             chi2 = problem.chi2(trials)
-            problem = problem.starting_from(trials[chi2.argmin()] if np.isfinite(chi2.min()) else at)
+            problem = problem.starting_from(
+                trials[chi2.argmin()] if np.isfinite(chi2.min()) else at
+            )
         return pf.Solution(at, status, history)
 
 

@@ -83,7 +83,7 @@ class CommonData:
         return parse(self.files[0])["bins"]
 
     def sources(self) -> Iterator[tuple[str | None, bool, pf.Array]]:
-        """Each error: its name (None if uncorrelated), whether it is multiplicative, and its sizes."""
+        """Each error: its name (None if uncorrelated), whether it scales, and its sizes."""
         for definitions, sizes in map(errors, self.files[2:]):
             for (key, definition), values in zip(definitions.items(), sizes.T, strict=True):
                 if (scope := definition["type"]) != "SKIP":

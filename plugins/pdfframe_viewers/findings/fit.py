@@ -169,4 +169,6 @@ class Influential(Outliers):
             self.data["influence"].values,
             {n: self.data[n].values for n in ("pull", "leverage")},
         )
-        return Findings("move of the fit (σ at Δχ² = 1)", self.names(), moves, moves, 1, self._notes(), tips)
+        return Findings(
+            "move of the fit (σ at Δχ² = 1)", self.names(), moves, moves, 1, self._notes(), tips
+        )
