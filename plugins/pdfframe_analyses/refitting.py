@@ -108,7 +108,7 @@ def _nearest_edge(problem: pf.Problem, at: pf.Array) -> tuple[int, int] | None:
     inputs = problem.model.inputs
     steps = np.vstack([np.diag(problem.scales), -np.diag(problem.scales)])
 
-    def outside(moves: pf.Array) -> pf.Array:
+    def outside(moves: pf.Array) -> Any:
         return ~np.isfinite(inputs(problem.complete(at + moves))).all(axis=(1, 2))
 
     with np.errstate(all="ignore"):

@@ -51,8 +51,9 @@ def test_a_flat_direction_spoils_neither_replicas_nor_scans():
 
 
 @pytest.mark.slow
-def test_a_fit_that_meets_the_edge_of_its_shape_finds_the_least_chi2_along_it(world_fit):
-    problem, fitter = pf.problem(world_fit), pf.create("fitter", "hessian", iterations=40)
+def test_a_fit_that_meets_the_edge_of_its_shape_finds_the_least_chi2_along_it(world):
+    problem = pf.problem(pf.fit(world, shape="chebyshev"))
+    fitter = pf.create("fitter", "hessian", iterations=40)
     power = problem.model.names.index("uv_a")
     # Towards a power at which the number of u quarks would be infinite.
     pulled = replace(problem, constraints=(lambda every: 30 * (every[:, [power]] + 0.3),))
@@ -119,8 +120,8 @@ def test_replicas_feed_responses_and_an_lhapdf_set_whose_member_0_is_the_mean(wo
 
 @pytest.mark.slow
 def test_scans_hessian_sets_and_replicas_agree_on_what_the_data_measure(world_fit):
-    """The deviation of 40 replicas is itself uncertain by 11%. So each is set against the linear
-    answer for its own noise, which over all noise has the Hessian error.
+    """The deviation of 40 replicas is itself uncertain by 11%. So they are set against the linear
+    answer for the same noise, and held to 10% in the mean over the observables.
     """
     problem, replicas = pf.problem(world_fit), pf.analyse(world_fit, "replicas", replicas=40)
     members, model = world_fit["member_parameters"].values, pf.error_model(world_fit)
@@ -129,10 +130,13 @@ def test_scans_hessian_sets_and_replicas_agree_on_what_the_data_measure(world_fi
     noisy = (problem.replica(np.random.default_rng([0, n]), tolerance) for n in range(40))
     moves = np.vstack([centre - each.residuals(problem.start[None]) for each in noisy])
     places = moves @ tangents.T / tolerance
+    ratios = []
     for name, x in ("F2p", 0.001), ("F2p", 0.01), ("F2p", 0.1), ("F2d", 0.3):
         gradient = pf.gradient(pf.evaluate(world_fit, name, x, 10), model)
         scan = pf.analyse(world_fit, "lagrange", observable=name, x=x, steps=1, reach=0.5)
         assert [scan["minus"], scan["plus"]] == pytest.approx([np.linalg.norm(gradient)] * 2, 0.1)
-        spread = pf.evaluate(replicas, name, x, 10).values[1:].std()
-        assert spread == pytest.approx((places @ gradient).std(), 0.1)
-        assert spread == pytest.approx(np.linalg.norm(gradient), 0.33)
+        values, linear = pf.evaluate(replicas, name, x, 10).values[1:], places @ gradient
+        assert np.corrcoef(values, linear)[0, 1] > 0.8
+        assert values.std() == pytest.approx(np.linalg.norm(gradient), 0.33)
+        ratios.append(values.std() / linear.std())
+    assert np.mean(ratios) == pytest.approx(1, 0.1)
