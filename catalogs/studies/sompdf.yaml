@@ -6,14 +6,15 @@ steps:
   mstw: {do: load, using: myMSTW2008nlo90cl}
 
   # Floating normalisations, as in the paper's eq. 16.
-  fit: {do: fit, input: data, using: som-ga, covariance: normalisations, seed: 1}
-  ga_only: {do: fit, input: data, using: som-ga, covariance: normalisations, seed: 1, size: 1}
+  fit: {do: fit, input: data, using: som-ga, shape: envelope, covariance: normalisations, seed: 1}
+  ga_only: {do: fit, input: data, using: som-ga, shape: envelope, covariance: normalisations, seed: 1, size: 1}
   # The paper's own input scale, Q0² = 0.58 GeV², and its range of α_s.
   low_scale: {do: theory, using: dglap, q0: 0.76158}
   low_fit:
     do: fit
     input: data
     using: som-ga
+    shape: envelope
     theory: {step: low_scale}
     covariance: normalisations
     free_alphas: true
@@ -32,6 +33,7 @@ steps:
   first_map: {do: view, input: fit, using: som-map, iteration: 1}
   last_map: {do: view, input: fit, using: som-map}
 
+  # These two use the paper's own rule of mutation, whose runs stall above the minimum.
   # The map of 6 × 6 and the GA alone (size 1) judge equally many candidates an iteration.
   race:
     do: analyse
@@ -40,6 +42,8 @@ steps:
     vary: size
     values: [1, 6]
     seeds: 3
+    shape: envelope
+    fitter_options: {mutation: paper, flat_window: 40, flat_slope: 0.002}
     settings: {covariance: normalisations}
   histories: {do: view, input: race, using: seed-histories}
   sizes:
@@ -49,6 +53,8 @@ steps:
     vary: size
     values: [1, 4, 5, 6, 7, 8]
     seeds: 5
+    shape: envelope
+    fitter_options: {mutation: paper, flat_window: 40, flat_slope: 0.002}
     settings: {covariance: normalisations}
   scatter: {do: view, input: sizes, using: seeds}
 

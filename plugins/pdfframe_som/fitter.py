@@ -77,7 +77,8 @@ class SomGa(SomSettings):
         status = self._overfit(problem, state) or checks.status(state, gap, self)
         found, maps = pf.Solution(state.best, status), state.maps
         if status == pf.CONVERGED:
-            minima = _minima(problem, descent.parameters, state.parents[: len(state.living)])
+            ends = np.vstack([problem.start, state.parents[: len(state.living)]])
+            minima = _minima(problem, descent.parameters, ends)
             hessian = _hessian(**{name: getattr(self, name) for name in _ERROR_OPTIONS})
             found = _with_errors(problem.starting_from(minima[0]), hessian)
             gap = descent.history[0] - problem.chi2(found.parameters[None])[0]
@@ -136,14 +137,14 @@ def _descend(problem: pf.Problem, start: Array) -> pf.Solution:
 
 
 def _minima(problem: pf.Problem, first: Array, ends: Array) -> Array:
-    """The lowest minimum that the families lead to, and then its distinct rivals."""
+    """The distinct minima, lowest first, among one that is known and those near any good `ends`."""
     found, known = [first], problem.residuals(first[None])
 
     def is_new(at: Array) -> bool:
         return pf.sum_of_squares(problem.residuals(at[None]) - known).min() > _SAME
 
     chi2, limit = problem.chi2(ends), rival_limit(float(pf.sum_of_squares(known[0])))
-    for number in np.argsort(chi2)[1:]:
+    for number in np.argsort(chi2):
         if chi2[number] < limit and is_new(ends[number]):
             bottom = pf.unless_on_edge(problem, _descend(problem, ends[number]))
             if bottom.status == pf.CONVERGED and is_new(bottom.parameters):

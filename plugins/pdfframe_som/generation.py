@@ -152,6 +152,8 @@ def _judge(
     batches = np.array_split(candidates, -(-len(candidates) // _AT_ONCE))
     residuals = np.vstack([problem.residuals(batch) for batch in batches])
     chi2 = pf.sum_of_squares(residuals)
+    if not len(state.history):
+        chi2[-1] = np.inf  # the start may be another fit's result, which is not to count as bred
     order = np.argsort(chi2[:-1], kind="stable")
     viable = order[: len(order) // 2]
     viable = viable[np.isfinite(chi2[viable])]
