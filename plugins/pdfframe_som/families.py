@@ -31,11 +31,13 @@ class Families:
     #: Where it began, and how firmly (1/width) each parameter is at first tethered there.
     home: Array
     tether: Array
+    #: A large change in each parameter, at its home.
+    sizes: Array
 
     @classmethod
     def founded(cls, homes: Array, tether: Array, sizes: Array, steps: Array) -> "Families":
         axes = sizes[:, None] * np.eye(homes.shape[1])
-        return cls(homes, axes, steps, np.zeros(homes.shape), homes, tether)
+        return cls(homes, axes, steps, np.zeros(homes.shape), homes, tether, sizes)
 
     def only(self, chosen: Array) -> "Families":
         return Families(*(values[chosen] for values in vars(self).values()))
@@ -74,7 +76,9 @@ class Families:
         effective, move = 1 / (weights @ weights), weights @ good
         rate = min(_HASTE * 2 * effective / ((size + 2) ** 2 + effective), _FASTEST)
         favoured = (good.mT * weights) @ good - (bad.mT * weights) @ bad
-        growth, directions = np.linalg.eigh(rate * favoured - _EVENING * _imbalance(z, changes))
+        reach = np.maximum(self.sizes, abs(self.centre))[:, None]
+        uneven = _imbalance(z, changes, (self.children(z) - self.centre[:, None]) / reach)
+        growth, directions = np.linalg.eigh(rate * favoured - _EVENING * uneven)
         stretch = (directions * np.exp(growth.clip(-3, 1) / 2)[:, None]) @ directions.mT
         fading = (effective + 2) / (size + effective + 5)
         path = (1 - fading) * self.path + np.sqrt(fading * (2 - fading) * effective) * move
@@ -84,7 +88,7 @@ class Families:
         return replace(self, centre=centre, axes=stretch @ self.axes, step=step, path=path)
 
 
-def _imbalance(z: Array, changes: Array) -> Array:
+def _imbalance(z: Array, changes: Array, moves: Array) -> Array:
     """ln of how much each direction of z moves the residuals, less the mean, as a matrix.
 
     Ranks would show this too, but need about as many times more children as there are parameters.
@@ -99,6 +103,9 @@ def _imbalance(z: Array, changes: Array) -> Array:
     usable = products.diagonal(axis1=1, axis2=2) + bends < _HOPELESS
     products = np.where(usable[:, None] & usable[..., None], products, 0)
     products += np.eye(pairs) * ~usable[:, None] * products.max(axis=(1, 2), keepdims=True)
+    # The `moves` of the parameters count too, or a flat direction would grow without end.
+    typical = np.median(products.diagonal(axis1=1, axis2=2), axis=1)[:, None, None] / size
+    products += typical * moves[:, :pairs] @ moves[:, :pairs].mT
     floor = _BEND * np.median(np.where(usable, bends, 0), axis=1, keepdims=True) / size
     squares, mixing = np.linalg.eigh(products)
     logs = np.log(np.maximum(squares + floor, 1e-6 * squares[:, -1:] + 1e-100))

@@ -61,7 +61,7 @@ def advance(problem: pf.Problem, state: State, settings: SomSettings) -> State:
         state = _found_families(problem, state, settings, rng)
     else:
         state = _breed_families(problem, state, state.families, settings, rng)
-    return replace(state, living=state.living & _still_improving(state, settings))
+    return replace(state, living=state.living & _still_improving(problem, state, settings))
 
 
 def _by_the_papers_rule(
@@ -181,7 +181,7 @@ def rival_limit(least: float) -> float:
     return 1.05 * least + 10
 
 
-def _still_improving(state: State, settings: SomSettings) -> Array:
+def _still_improving(problem: pf.Problem, state: State, settings: SomSettings) -> Array:
     """Whether each family's χ² still changes, and at that pace may yet rival the best."""
     window, done = settings.flat_window, len(state.history)
     if done <= _tethered_until(state) + window:
@@ -192,4 +192,6 @@ def _still_improving(state: State, settings: SomSettings) -> Array:
         hope = least - change * (settings.iterations - done) / window
     is_best = least == least.min()
     in_the_race = is_best | (hope < rival_limit(state.history[-1]))
-    return in_the_race & (change >= settings.flat_slope * np.maximum(least, 1))
+    # A model that fits badly still has a minimum, which is to be found as closely.
+    level = least.clip(1, 2 * len(problem.values))
+    return in_the_race & (change >= settings.flat_slope * level)

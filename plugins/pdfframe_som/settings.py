@@ -6,7 +6,8 @@ import pdfframe as pf
 
 from . import kohonen
 
-_MOST_CANDIDATES = 20_000
+_USUAL_CANDIDATES, _MOST_CANDIDATES = 1_500, 20_000  # in a generation
+_SPARE = 10  # children of a family beyond the number of parameters
 _ABOVE_ZERO = {"inclusive_bounds": (False, True)}
 
 
@@ -26,8 +27,8 @@ class SomSettings(pf.Fitter):
     families = param.Integer(
         None,
         bounds=(1, 400),
-        doc="Lines that breed apart, each in search of a minimum. By default four for each "
-        "parameter, if the map has half as many cells; but just one if the shape has priors.",
+        doc="Lines that breed apart, each in search of a minimum. By default up to four for "
+        "each parameter; but just one if most parameters have priors.",
     )
     variation = param.Number(
         0.1,
@@ -88,8 +89,11 @@ class SomSettings(pf.Fitter):
         """The number of families."""
         if self.mutation == "paper":
             return 1
-        usual = min(4 * len(problem.start) + 1, 2 * self.size**2 - 1)
-        return self.families or (1 if problem.model.priors else usual)
+        count = len(problem.start)
+        if 2 * len(problem.model.priors) > count:  # priors leave few valleys to look for
+            return self.families or 1
+        affordable = max(_USUAL_CANDIDATES // (count + _SPARE), 1)
+        return self.families or min(4 * count + 1, 2 * self.size**2 - 1, affordable)
 
     def brood(self, problem: pf.Problem) -> int:
         """The children of one family in a generation: an even number, as they come in pairs."""
@@ -97,7 +101,7 @@ class SomSettings(pf.Fitter):
         if self.generated or self.matchings or self.mutation == "paper":
             children = max((self.generated or 4) * self._matchings() // families, 8)
         else:
-            children = len(problem.start) + 10
+            children = len(problem.start) + _SPARE
         if children * families > _MOST_CANDIDATES:
             raise pf.InputError(
                 f"{children * families:,} children in a generation are more than the limit of "

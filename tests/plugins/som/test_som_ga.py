@@ -55,7 +55,7 @@ def test_breeding_uses_no_derivative(world, monkeypatch):
     state, settings = State(problem.start, problem.start), pf.create("fitter", "som-ga")
     for _ in range(15):
         state = advance(problem, state, settings)
-    assert state.history[-1] < 0.8 * state.history[0]
+    assert state.history[-1] < state.history[0] - 300
 
 
 def test_errors_and_tolerance_are_those_of_the_hessian_fit(som_fit, world_fit):
@@ -68,16 +68,9 @@ def test_errors_and_tolerance_are_those_of_the_hessian_fit(som_fit, world_fit):
     assert Tolerance.of(som_fit) == Tolerance.of(world_fit) == Tolerance(9.0)
 
 
-@pytest.mark.parametrize(
-    "shape",
-    [
-        "flexible",
-    ],
-)
-def test_error_of_u_valence_is_that_of_its_scan(som_fit, world, shape):
-    fit = som_fit if shape == "flexible" else pf.fit(world, "som-ga", shape=shape)
-    scan = pf.analyse(fit, "lagrange", observable="uv", x=0.02, q=2.0)
-    error = pf.uncertainty(pf.evaluate(fit, "uv", 0.02, 2.0), fit)["symmetric"]
+def test_error_of_u_valence_is_that_of_its_scan(som_fit):
+    scan = pf.analyse(som_fit, "lagrange", observable="uv", x=0.02, q=2.0)
+    error = pf.uncertainty(pf.evaluate(som_fit, "uv", 0.02, 2.0), som_fit)["symmetric"]
     assert error.item() == pytest.approx(float(scan["plus"] + scan["minus"]) / 2, rel=0.1)
 
 
@@ -176,6 +169,7 @@ def test_low_input_scale_starts_from_an_envelope_at_that_scale(world):
     assert first.sel(parameter="gjr_uv_b").std() < 1e-12
 
 
+@pytest.mark.slow
 def test_other_shape_with_alphas_held_to_a_range(hera):
     span = (0.1135, 0.1195)
     options = {"shape": "chebyshev", "free_alphas": True, "alphas_range": span}
@@ -200,6 +194,14 @@ def test_minimise_gives_scans_the_exact_errors():
     options = {"fitter": "som-ga", "fitter_options": {"size": 2, "iterations": 15}, "steps": 1}
     scan = pf.analyse(fit, "lagrange", observable="b", model=parabola, **options)
     assert np.allclose([scan["minus"], scan["plus"]], fit["parameter_error"][1], rtol=0.02)
+
+
+def test_model_that_is_undefined_for_some_children_is_fitted():
+    def rooted(x, a, b, c):
+        return parabola(x, np.sqrt(a - 0.9) ** 2 + 0.9, b, c)
+
+    fit = fit_parabola(model=rooted, start={"a": 1.2, "b": 1.0, "c": 20.0})
+    assert np.allclose(fit["parameters"], np.linalg.lstsq(DESIGN, VALUES)[0], atol=1e-3)
 
 
 def test_flat_direction_is_reported():
@@ -266,7 +268,7 @@ def test_previews_are_fits_and_a_run_can_be_cancelled(world):
 
 @quiet
 @pytest.mark.parametrize("mutation", ["learnt", "paper"])
-def test_cancelled_fit_of_pdfs_resumes_to_the_same_result(world, tmp_path, mutation):
+def test_cancelled_fit_of_pdfs_resumes_to_the_same_result(hera, tmp_path, mutation):
     options = {"size": 2, "iterations": 25, "mutation": mutation, "shape": "herapdf", "families": 3}
     seen = []
 
@@ -277,10 +279,10 @@ def test_cancelled_fit_of_pdfs_resumes_to_the_same_result(world, tmp_path, mutat
 
     with pf.monitor(listen):
         with pytest.raises(pf.Cancelled):
-            pf.fit(world, "som-ga", checkpoint=tmp_path / "run", **options)
-        resumed = pf.fit(world, "som-ga", checkpoint=tmp_path / "run", **options)
+            pf.fit(hera, "som-ga", checkpoint=tmp_path / "run", **options)
+        resumed = pf.fit(hera, "som-ga", checkpoint=tmp_path / "run", **options)
     assert seen[15] == 12
-    xr.testing.assert_identical(resumed, pf.fit(world, "som-ga", **options))
+    xr.testing.assert_identical(resumed, pf.fit(hera, "som-ga", **options))
 
 
 def test_killed_run_resumes_to_the_same_result(tmp_path):
