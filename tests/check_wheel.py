@@ -23,9 +23,15 @@ import pdfframe as pf
 
 assert pf.__file__.startswith(sys.prefix)
 fit = pf.fit(pf.load("dis-world"))
-assert fit.attrs["status"] == pf.CONVERGED and fit["chi2"] < 1.3 * fit.sizes["point"]
+assert fit.attrs["status"] == pf.CONVERGED and fit["chi2"] < 1.2 * fit.sizes["point"]
 pcs = pf.reduce(pf.responses(fit), "pca")
 pf.save(pf.view(pcs, "tour", path=pf.tour(pcs, "grand")), "tour.html")
+few = fit.isel(member=[0])
+assert pf.load(pf.save(few, "fit.nc")).equals(few)
+data = pf.measurements_of(fit)
+again = pf.load(pf.save(data.where(data.q2 > 10, drop=True), "data.csv"))
+assert pf.compare(again, pf.load(pf.save(few, "set", format="lhapdf")))["chi2"] < fit["chi2"]
+pf.save(pf.view(fit, "pdfs"), "pdfs.png")
 """
 EXAMPLE_JOB = """
 import numpy as np
@@ -33,7 +39,7 @@ import pdfframe as pf
 
 data = pf.load(["hera", "made-up-f2"])
 fit = pf.fit(data, "trust-region", max_evaluations=400)
-built_in = pf.fit(data, "hessian", tolerance="fixed")
+built_in = pf.fit(data, "hessian", delta_chi2=1)
 assert abs(fit["chi2"] - built_in["chi2"]) < 0.1
 errors = [pf.uncertainty(pf.evaluate(f, "u", 0.01, 10.0), f)["symmetric"] for f in (fit, built_in)]
 assert np.isclose(*errors, rtol=0.2), errors
@@ -49,6 +55,7 @@ class Installation:
         self.folder, self.scripts = folder, folder / "env" / ("bin", "Scripts")[os.name == "nt"]
         ours = ("PDFFRAME_", "PYTHONPATH", "PYTEST_")
         self.variables = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
+        self.variables["PDFFRAME_LHAPDF_URL"] = "http://127.0.0.1:9"  # so that nothing is fetched
         self.variables |= {"PDFFRAME_CACHE": str(folder / "cache"), "PYTHONUNBUFFERED": "1"}
 
     def start(self, program, *arguments, output=subprocess.PIPE):
@@ -102,7 +109,18 @@ def test_the_wheel_holds_every_file_of_the_packages(source, wheel):
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
 
 
-def test_the_main_job_ends_in_a_moving_tour(installed, browser):
+@pytest.fixture(scope="module")
+def lowest(source, tmp_path_factory):
+    """With the lowest version of each dependency that pyproject.toml allows."""
+    made = Installation(tmp_path_factory.mktemp("lowest"))
+    made.uv("venv", "env", "--python", sys.executable)
+    made.uv("pip", "install", "--python", "env", "--resolution", "lowest-direct", source)
+    return made
+
+
+@pytest.mark.parametrize("versions", ["installed", "lowest"])
+def test_the_main_job_ends_in_a_moving_tour(versions, browser, request):
+    installed = request.getfixturevalue(versions)
     installed.run("python", "-c", MAIN_JOB)
     saved = AppPage(browser, (installed.folder / "tour.html").as_uri())
     saved.tour.wait_until_playing()
