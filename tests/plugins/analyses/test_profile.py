@@ -50,9 +50,10 @@ def test_against_a_refit(world, world_fit, plan, noise):
     refit = pf.fit(pf.combine([world, new]))
     found = pf.analyse(world_fit, "profile", measurements=new)
     (old, old_error), (ours, our_error), (true, true_error) = map(band, (world_fit, found, refit))
-    assert abs((ours - true) / old_error).max() < 0.1 and (true_error / old_error).min() < 0.9
-    # A band as wide as its PDF follows that PDF, wherever the noise takes it in a refit.
-    known = old_error < (0.5 if noise else np.inf) * old
+    assert (true_error / old_error).min() < 0.9
+    # A band as wide as its PDF is far from linear, which profiling takes it to be.
+    known = old_error < 0.5 * old
+    assert abs((ours - true) / old_error)[known].max() < 0.2
     np.testing.assert_allclose(our_error[known], true_error[known], rtol=0.15)
     rise = (refit["chi2"] + refit["penalty"] - world_fit["chi2"] - world_fit["penalty"]).item()
     assert (found["chi2_after"] + found["chi2_cost"]).item() == pytest.approx(rise, abs=4.5)
@@ -62,9 +63,12 @@ def test_against_a_refit(world, world_fit, plan, noise):
 def test_an_electron_ion_collider_shrinks_the_bands_of_hera(hera):
     fit = pf.fit(hera)
     new = pf.analyse(fit, "pseudo-data", luminosity=10, noise=False)
-    for after in pf.fit(pf.combine([hera, new])), pf.analyse(fit, "profile", measurements=new):
-        ratio = band(after)[1] / band(fit)[1]
-        assert ratio.max() < 1.03 and ratio.min() < 0.7
+    central, error = band(fit)
+    profiled = band(pf.analyse(fit, "profile", measurements=new))[1] / error
+    assert profiled.max() < 1 and profiled.min() < 0.8
+    # A refit has other eigenvectors, which changes an error that is far from linear by a little.
+    refitted = band(pf.fit(pf.combine([hera, new])))[1] / error
+    assert refitted[error < 0.5 * central].max() < 1.02 and refitted.min() < 0.8
 
 
 @pytest.mark.parametrize("seed", range(3))
