@@ -66,6 +66,7 @@ def _plausible(flavours: tuple[str, ...]) -> tuple[Array, Array, Array]:
     sizes = np.concatenate([INPUTS[name].usual(X_NODES) for name in flavours])
     root = np.kron(np.eye(len(flavours)), np.linalg.cholesky(smooth))
     usual = sizes * np.repeat([INPUTS[name].number != 0 for name in flavours], len(X_NODES))
+    sizes = sizes / np.tile(1 - X_NODES, len(flavours))  # Least is known near x = 1.
     return usual, sizes[:, None] * root, np.linalg.inv(root) / sizes
 
 

@@ -1,4 +1,4 @@
-"""The NNLO global fit beside the global baseline. It needs PDFFRAME_DATA and 2.5 GB of memory.
+"""The NNLO global fit beside the global baseline. It needs PDFFRAME_DATA and 4 GB of memory.
 
 The baseline has a dense matrix for each hadronic row, an analytic Jacobian and a Cholesky factor
 of the full covariance, under SciPy's least_squares with all BLAS threads. It computes no errors,
@@ -51,7 +51,7 @@ class GlobalBaseline:
         self.forms = np.empty((len(self.hadronic), size, size))
         for form, row in zip(self.forms, self.hadronic, strict=True):
             form[:] = self.dense.pop(row)
-        self.scale = fit["prediction"].values[0] / self.data["value"].values
+        self.scale = fit["prediction"].values / self.data["value"].values
         free = list(shape.free().values())
         self.centres = np.array([own.centre or 0 for own in free])
         self.pulls = np.array([1 / own.width if own.width else 0 for own in free])
@@ -101,9 +101,10 @@ if __name__ == "__main__":
         build = best(lambda: pf.problem(data, theory), 1, pf.forget)
         ours, fit = best(lambda: pf.fit(data, theory=theory), 3), pf.fit(data, theory=theory)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        peer = GlobalBaseline(fit, theory, pf.shape())
+        with pf.one_thread():
+            peer = GlobalBaseline(fit, theory, pf.shape())
+        least = pf.sum_of_squares(pf.problem(fit).residuals(fit["parameters"].values[None]))
     theirs = best(peer.fit, 1)
     report("Global NNLO: first build of all tables", build, "global baseline", theirs, "≥ 0.1×")
     report("Global NNLO: fit with error sets", ours, "global baseline", theirs, "≥ 4×")
-    least = pf.sum_of_squares(pf.problem(fit).residuals(fit["parameters"].values[None]))
     print(f"Peak memory {peak:.2f} GB. χ² with priors: {least[0]:.1f}, baseline {peer.least:.1f}.")
