@@ -20,7 +20,7 @@ from .operator import Bilinear
 from .theory import Theory, q_stencils
 from .x_grid import X_NODES, x_basis
 
-_ACCURACY = 1.5e-5  # r.m.s. of a row. The worst row of a real fit is off by about 1e-4.
+_ACCURACY = 1.5e-5  # r.m.s. of a row. The worst row of a real fit is off by about 2e-4.
 _SAMPLES, _SPARE = 96, 12
 #: The amplitude of variations of the PDFs, for each correlation length in nodes.
 _ROUGHNESS = {20.0: 1.0, 6.0: 0.5, 3.0: 0.05, 1.5: 0.002, 0.1: 3e-5}

@@ -1,8 +1,8 @@
 """The NNLO global fit beside the global baseline. It needs PDFFRAME_DATA and 4 GB of memory.
 
 The baseline has a dense matrix for each hadronic row, an analytic Jacobian and a Cholesky factor
-of the full covariance, under SciPy's least_squares with all BLAS threads. It computes no errors,
-and is handed the final t0 covariance, so that it needs one round where a fit needs several.
+of the full covariance, under SciPy's least_squares with all BLAS threads. It has the fit's
+shape, start and priors, and computes no errors.
 """
 
 import os
@@ -51,7 +51,6 @@ class GlobalBaseline:
         self.forms = np.empty((len(self.hadronic), size, size))
         for form, row in zip(self.forms, self.hadronic, strict=True):
             form[:] = self.dense.pop(row)
-        self.scale = fit["prediction"].values / self.data["value"].values
         free = list(shape.free().values())
         self.centres = np.array([own.centre or 0 for own in free])
         self.pulls = np.array([1 / own.width if own.width else 0 for own in free])
@@ -79,18 +78,24 @@ class GlobalBaseline:
         whitened = solve_triangular(self.root, slopes, lower=True, check_finite=False)
         return np.vstack([whitened, np.diag(self.pulls)])
 
-    def fit(self):
-        """The least χ², priors included."""
-        data, self.last = self.data, [None]
-        shifts = data["correlated"].values * np.where(
-            data["multiplicative"], self.scale[:, None], 1
-        )
-        variance = data["uncorrelated_add"] ** 2 + (self.scale * data["uncorrelated_mult"]) ** 2
+    def round(self, start):
+        """With the t0 covariance at `start`: the best parameters, and χ² with the priors."""
+        data = self.data
+        scale = self.rule.points(self._linearised(start)[0]) / data["value"].values
+        shifts = data["correlated"].values * np.where(data["multiplicative"], scale[:, None], 1)
+        variance = data["uncorrelated_add"] ** 2 + (scale * data["uncorrelated_mult"]) ** 2
         self.root = cholesky(np.diag(variance) + shifts @ shifts.T, lower=True)
         with np.errstate(all="ignore"):
-            start = self.shape.values()
             found = least_squares(self.residuals, start, self.jacobian, x_scale="jac", ftol=1e-5)
-        self.least = 2 * found.cost
+        return found.x, 2 * found.cost
+
+    def fit(self):
+        """Rounds of t0, until χ² settles to 0.1."""
+        self.last, before = [None], np.inf
+        parameters, self.least = self.round(np.array(self.shape.values()))
+        while abs(self.least - before) > 0.1:
+            before = self.least
+            parameters, self.least = self.round(parameters)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ _VARIABLES = {
     "rapidity": ("y_ttBar", "yb", "y_t", "y", "abs_y", "eta", "abs_eta"),
     "jet_rapidity": ("ystar", "ymax"),
 }
-_BOSONS = {"W^+": "W⁺", "W^-": "W⁻"}
+_BOSONS = {"W⁺": "[-_](Wplus|WP)_", "W⁻": "[-_](Wminus|WM)_"}
 
 
 class NnpdfGridsReader(pf.Reader):
@@ -181,13 +181,19 @@ def _kinematics(data: CommonData, given: dict[str, pf.Array]) -> dict[str, Any]:
         found["mu"] = tops * np.sqrt(given["m_t2"] + found.get("pt", 0) ** 2)
     elif data.metadata["process_type"] == "PHT":
         found["mu"] = found["pt"]
-    extra = data.metadata["plotting"].get("extra_labels") or {}
-    bosons = [re.sub(r"[${}]", "", text) for text in extra.get("Boson") or extra.get(" ") or ()]
-    if data.name == "CMS_WPWM_8TEV_MUON_Y":
-        bosons = np.repeat(list(_BOSONS), 11).tolist()
-    if len(bosons) == len(next(iter(given.values()))):
-        found["boson"] = [_BOSONS.get(text, text) for text in bosons]
-    return found
+    return found | _bosons(data)
+
+
+def _bosons(data: CommonData) -> dict[str, pf.Array]:
+    """From the grids' names, since the sets' own labels are missing or out of step in places."""
+    bins = {
+        grid: int(n) for own in grids.published()["factors"].values() for grid, n in own.items()
+    }
+    joined, *others = grids.grids_of(data.metadata) or [[]]
+    bosons = [next((b for b, sign in _BOSONS.items() if re.search(sign, g)), "Z") for g in joined]
+    if others or len(set(bosons)) < 2 or not bins.keys() >= set(joined):
+        return {}
+    return {"boson": np.repeat(bosons, [bins[grid] for grid in joined])}
 
 
 def _doubts(name: str, own: dict[str, Any], value: pf.Array) -> pf.Array:
