@@ -156,6 +156,8 @@ def _minima(problem: pf.Problem, first: Array, ends: Array) -> Array:
 def _with_errors(problem: pf.Problem, hessian: pf.Fitter) -> pf.Solution:
     """The Hessian method's own minimum and error sets, from a start that is all but there."""
     found = hessian.solve(problem)
+    if found.status != pf.CONVERGED:  # a mixture of forms has long, shallow saddles
+        found = hessian.solve(problem.starting_from(found.parameters))
     if found.status == pf.CONVERGED or not alphas_span(problem):
         return found
     # α_s, or an error set, lies at an end of its range.
