@@ -31,7 +31,7 @@ class Card:
     def __init__(self, name: str, step: Step, work: Work, page: Any) -> None:
         self.name, self.step, self._work, self._page = name, step, work, page
         self.kind = step.plugin
-        self.title = self.kind.title or self.kind.key
+        self.title = str(step.options.get("plot_title") or self.kind.title or self.kind.key)
         self.viewer: Viewer | None = None
         self._inputs: dict[str, Any] = {}
         self._error, self._previewing, self._options = "", False, work.view_options
@@ -100,8 +100,8 @@ class Card:
         self._inputs = inputs
 
     def _show(self, pictures: list[Any]) -> None:
-        self._pictures = pictures
-        self._page.once_known(lambda: self._body.param.update(objects=self._pictures))
+        self._page.visit.introduce_models()
+        self._body.objects = pictures
 
     def _create(self, data: Any, options: dict[str, Any]) -> Viewer:
         linked = {name: value for name, value in options.items() if self.step.needs_for(name)}

@@ -15,8 +15,8 @@ _ARGUMENT = re.compile(r"""`?\b([a-z][a-z0-9_]*)(=("[^"]*"|'[^']*'|\w+(?:\.\w+)?
 
 def title_of(name: str) -> str:
     """A step's name as a heading."""
-    words = name.replace("_", " ")
-    own_case = words[:2] != words[:2].lower() or "-" in words[:2]
+    words = re.sub(r"(?<!α)_", " ", name)
+    own_case = words[:2] != words[:2].lower() or "-" in words[:2] or not words[:1].isascii()
     return words if own_case else words[:1].upper() + words[1:]
 
 

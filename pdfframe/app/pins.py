@@ -49,7 +49,7 @@ class Pin:
     def _settings(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """By label: what the steps say, and the default of each option."""
         given: dict[str, Any] = {"Data": []}
-        defaults = {}
+        defaults: dict[str, Any] = {}
         for step in self.steps.values():
             if step.do == "load":
                 parts = step.using if isinstance(step.using, list) else [step.using]

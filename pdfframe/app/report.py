@@ -66,7 +66,7 @@ def _outcomes(study: Study, report: Callable[[int], None]) -> tuple[dict[str, An
     errors = []
     for done, name in enumerate(study, 1):
         try:
-            if results.keys() >= {*study.adapted(name, results).needs}:
+            if results.keys() >= {*study.graph[name].needs}:
                 results[name] = study[name]
         except (InputError, FitError) as error:
             if not study.adaptive:

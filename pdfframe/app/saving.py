@@ -44,7 +44,7 @@ class SaveDialog:
         hidden = {*work.layout.behind_links, *parts_of_loads(state.steps)}
         for name, step in state.steps.items():
             result, current = state.results.get(name), name in state.fresh
-            if name in hidden or step.is_off or not kind_of(result):
+            if name in hidden or step.is_off or result is None or not kind_of(result):
                 continue
             offers[f"Result: {name}"] = _Offer(name, partial(state.results.get, name), current)
             if name in work.main_line and kind_of(result) != "fit" and "point" in result.dims:

@@ -83,7 +83,7 @@ class Tabs:
                 self.cards[name] = Card(name, step, work, self._page)
 
     def _lay_out(self, cards: list[Card], applying: list[Card]) -> None:
-        work, parts = self._work, {}
+        work, parts = self._work, dict[str, Any]()
         for card in cards:
             for name in ancestors(work.layout.computing, card.step.needs):
                 place = work.tab, name

@@ -80,12 +80,12 @@ class Work:
         name = self.fit_step(state)
         if name is None or name in state.fresh:
             self.last_fit = Pin.of(state, name, self.files) if name else None
-        while self._links and (name := self._links[0]) in state.fresh:
-            saved = state.results[self._links.pop(0)]
+        while self._links and self._links[0] in state.fresh:
+            saved = state.results[link := self._links.pop(0)]
             self.link.param.update(
                 selection=saved.selection, colours=saved.colours, dark=saved.dark
             )
-            for pinned in state.steps[name].needs_for("pinned"):
+            for pinned in state.steps[link].needs_for("pinned"):
                 self.set_pin(Pin.of(state, pinned, {}))
             self._first = replace(self._first, pin=self.pin, selection=saved.selection)
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from typing import Any
 
@@ -40,16 +40,16 @@ class Workbench(param.Parameterized):
     """Empty until the browser has said whose work it shows. Every part then follows `state`.
 
     The page changes only in `_act` and `_refresh`, which run under the lock of its document.
-    Threads never touch it: a change made without that lock may not reach the browser.
+    Threads never touch it.
     """
 
     state = param.Parameter(State(), instantiate=False, doc="The runner's state, as shown.")
 
     def __init__(self, opened: Study) -> None:
         super().__init__()
-        self._opened, self._document = opened, pn.state.curdoc
+        self._opened = opened
+        self._document: Any = pn.state.curdoc
         self._token, self._complaint, self._due = "", "", False
-        self._introducing = False
         self._dialog: Any = None
         self._watchers: list[Any] = []
         self.visit = Visit(width=0, height=0, margin=0)
@@ -82,7 +82,7 @@ class Workbench(param.Parameterized):
             controls.sidebar, width=324, sizing_mode="stretch_height", styles=_SIDEBAR
         )
         main = pn.Column(self.form(self._under_top).panel, self.tabs.panel, styles=_SHRINK, **_FILL)
-        with pn.io.hold(self._document):
+        with self._batch():
             self.visit.token = self._token
             self._holder.objects = [
                 self.form(lambda state: top_bar(work, state, self._open_saving)).panel,
@@ -94,19 +94,26 @@ class Workbench(param.Parameterized):
         """A part of the page that follows `state`."""
         return Form(describe, self.param.state, self._act, **layout)
 
-    def once_known(self, attach: Callable[[], Any]) -> None:
-        """Attach a new picture, once the browser knows the classes of its models."""
-        if self._served and (self.visit.introduce_models() or self._introducing):
-            self._introducing = True
-            self._schedule(attach)
-        else:
-            attach()
+    @contextmanager
+    def _batch(self) -> Iterator[None]:
+        """Changes in the block are sent at its end, by Bokeh.
+
+        Panel's own sending can strand a message until the next change, when the socket is busy.
+        """
+        own = self._served and self._document.callbacks.hold_value is None
+        if own:
+            self._document.hold("combine")
+        try:
+            yield
+        finally:
+            if own:
+                self._document.unhold()
 
     def _act(self, action: Callable[[], Any]) -> None:
         """Do what the user asked, as one change that can be undone."""
         if not self._watchers:
             return
-        with pn.io.hold(self._document):
+        with self._batch():
             try:
                 self._complaint = ""
                 with self.work.changing():
@@ -154,8 +161,8 @@ class Workbench(param.Parameterized):
             self._schedule(refresh)
 
     def _refresh(self) -> None:
-        state, self._introducing = self.work.runner.state, False
-        with pn.io.hold(self._document):
+        state = self.work.runner.state
+        with self._batch():
             self.work.take_note(state)
             self.tabs.refresh(state)
             self.visit.dark = self.work.link.dark

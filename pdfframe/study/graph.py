@@ -14,6 +14,7 @@ import xarray as xr
 from ..datasets.io import save, writer_for
 from ..framework.errors import Cancelled, InputError, PdfframeError, unknown
 from ..framework.files import check_writable, expanded
+from ..framework.kinds import kind_of
 from . import text
 from .keys import identity, keys_of, located, texts_in
 from .references import Bindings, references_in, resolved
@@ -164,8 +165,11 @@ class Study:
     def adapted(self, name: str, results: Mapping[str, Any]) -> Step:
         """The step as it is run, if its input is among these results."""
         step = self._steps[name]
-        known = self.adaptive and step.input in results
-        return step.suited_to(results[step.input]) if known and step.input else step
+        if not self.adaptive or step.input is None or step.input not in results:
+            return step
+        fits = [o for o in step.needs[1:] if self._steps[o].do == "fit" and o in results]
+        lacks_a_fit = step.do == "analyse" and any(kind_of(results[o]) != "fit" for o in fits)
+        return step.suited_to(None if lacks_a_fit else results[step.input])
 
     def result(self, name: str, key: str) -> Any:
         """`study[name]`, for a caller that has the step's key already."""
@@ -173,12 +177,9 @@ class Study:
             return self._provided[name][1]
 
         def make() -> Any:
-            source = self._steps[name].input
-            inputs = {source: self[source]} if source else {}
-            step = self.adapted(name, inputs)
-            inputs |= {other: self[other] for other in step.needs if other != source}
+            inputs = {other: self[other] for other in self._steps[name].needs}
             with _within(f"Step {name}"):
-                return self._located(step).run(inputs)
+                return self._located(self.adapted(name, inputs)).run(inputs)
 
         return self._results.get(name, key, make, self._steps)
 

@@ -155,11 +155,12 @@ class Runner(param.Parameterized):
     def _advance(self, study: Any, name: str, wanted: bool) -> None:
         draft = self._draft
         step, key = study.adapted(name, draft.results), draft.keys[name]
-        if name in self._passed_on and step.input in draft.fresh and not step.is_off:
+        asked = study.graph[name]
+        if name in self._passed_on and asked.input in draft.fresh and not step.is_off:
             # It only handed on its input, which is no last result of its own.
             draft = replace(draft, results={k: v for k, v in draft.results.items() if k != name})
         self._draft = draft = replace(draft, steps=draft.steps | {name: step})
-        if not draft.fresh.issuperset(step.needs):
+        if not draft.fresh.issuperset(asked.needs):
             return
         with self._lock:
             error = self._failed.get(key)

@@ -125,7 +125,8 @@ class Step:
         # An unknown plugin is reported when the step runs.
         with suppress(InputError):
             if self.do in _TAKES or not kind or (self.plugin and not self.plugin.accepts(source)):
-                return Step(self.do, self.input, OFF)
+                # An input would be mistaken for the findings of an analysis.
+                return Step(self.do, None if self.do == "analyse" else self.input, OFF)
         return self
 
     def mapped(self, change: Callable[[Any], Any]) -> "Step":
@@ -151,7 +152,7 @@ class Step:
     def run(self, results: dict[str, Any]) -> Any:
         """Call the verb, given the results of the steps that this one needs."""
         if self.is_off:
-            return next(iter(results.values()), None)
+            return results[self.input] if self.input else None
         positional, options = self.arguments(results.__getitem__)
         if self.do == "responses" and options:
             raise InputError(f"responses takes no options, but got {', '.join(options)}.")
@@ -177,7 +178,7 @@ class Step:
             return str(unknown("verb (`do`)", verb, VERBS))
         if not isinstance(self.input, str | None):
             return f"`input` is the name of one step, not {self.input!r}."
-        if bool(self.input) == (verb in _WITHOUT_INPUT):
+        if bool(self.input) == (verb in _WITHOUT_INPUT) and (self.input or not self.is_off):
             return f"{verb} {'takes no' if verb in _WITHOUT_INPUT else 'needs an'} `input`."
         if verb in ("load", "analyse") and using is None:
             return f"say what to {verb} with `using`."

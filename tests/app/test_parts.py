@@ -39,7 +39,7 @@ def test_a_path_or_nonsense_is_refused(analysis, option, text):
     study.add("scan", "analyse", "data", using=analysis)
     before, label = study.steps, pf.create("analysis", analysis).param[option].label
     with pytest.raises(pf.InputError):
-        control(step_controls(study, "scan", in_one_row=False), label).on(text)
+        control(step_controls(study, "scan", None), label).on(text)
     assert study.steps == before
 
 

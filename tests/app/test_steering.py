@@ -97,6 +97,9 @@ def test_every_tab_draws_and_slow_steps_wait_for_run(app):
     app.sees("waits for Run", ".card-lagrange")
     app.click("Run", where=".step-lagrange_scan")
     app.drawn("lagrange")
+    app.click("Findings", "tab")
+    app.click("Run", where=".step-tension")
+    app.drawn("tension")
 
 
 @slow

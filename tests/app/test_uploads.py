@@ -74,6 +74,8 @@ def test_any_table_can_be_toured(app, tmp_path):
     app.tour.wait("player.stage.x.length == 50")
     assert app.find("Fit", "tab").count() == 0
     app.click("Structure", "tab")
+    app.lacks("working…", ".card")
+    assert app.page.get_by_role("alert").count() == 0
     app.choose("Dataset", "hera")
     app.sees("χ²")
     app.find("Fit", "tab").wait_for()

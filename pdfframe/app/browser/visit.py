@@ -22,12 +22,6 @@ class Visit(JSComponent):
         super().__init__(**params)
         self._known = DataModel.__subclasses__()
 
-    def introduce_models(self) -> bool:
-        """Panel sends a component's class that is defined late to its first visitor alone.
-
-        Returns whether there was such a class. Its models must then wait for a later message.
-        """
-        if new := [model for model in DataModel.__subclasses__() if model not in self._known]:
-            self._known += new
-            self.models = new
-        return bool(new)
+    def introduce_models(self) -> None:
+        """Panel sends a component's class that is defined late to its first visitor alone."""
+        self.models = [model for model in DataModel.__subclasses__() if model not in self._known]

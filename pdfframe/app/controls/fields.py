@@ -72,7 +72,9 @@ def folded(
 ) -> list[Tag]:
     """Fields for as many options as there is `room`, and the others in a fold."""
     declared = shown_options(declared)
-    compact = [name for name in declared if not isinstance(declared[name], param.ListSelector)]
+    compact = [
+        n for n, p in declared.items() if not (isinstance(p, param.ListSelector) or p.precedence)
+    ]
     first = {
         name: declared[name] for name in sorted(compact, key=lambda n: n not in preferred)[:room]
     }
@@ -82,7 +84,7 @@ def folded(
 
 
 def _help(words: str) -> Tag | None:
-    about = {"tabindex": 0, "role": "note", "aria_label": f"Help: {words}"}
+    about: dict[str, Any] = {"tabindex": 0, "role": "note", "aria_label": f"Help: {words}"}
     return tag("span.help", "?", tag("span", words, role="tooltip"), **about) if words else None
 
 

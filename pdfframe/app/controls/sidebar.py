@@ -33,14 +33,14 @@ class Controls:
         asked = steps[name]
         if asked.do == "load":
             return self._sources[name].describe(state)
-        if asked.input in state.results and not asked.is_off:
-            run = asked.suited_to(state.results[asked.input])
-            if run.is_off or run.do != asked.do:
-                return []
+        run = self._work.study.adapted(name, state.results)
+        if (run.do, run.is_off) != (asked.do, asked.is_off):
+            return []
         taken = any(name in step.needs for step in (state.steps or steps).values())
         if asked.do in ("theory", "shape") and not taken:
             return []
-        return step_controls(self._work.study, name, in_one_row)
+        opened = self._work.layout.computing[name]
+        return step_controls(self._work.study, name, opened.options if in_one_row else None)
 
     def sidebar(self, state: State) -> Tag:
         sections: list[Tag] = []

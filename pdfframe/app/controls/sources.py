@@ -114,7 +114,7 @@ class Source:
             self._work.link.selection = []
 
     def can_add(self, data: xr.Dataset, state: State) -> bool:
-        present = state.results.get(self._name) if self._name in state.fresh else data
+        present = state.results[self._name] if self._name in state.fresh else data
         return self._is_data and {data.attrs["kind"], present.attrs["kind"]} == {"measurements"}
 
     def step_for(self, file: str) -> str:

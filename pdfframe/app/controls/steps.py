@@ -1,5 +1,6 @@
 """The controls of one step: its plugin, and that plugin's options."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -16,8 +17,11 @@ from .fields import choice, fields, folded
 _IN_A_ROW = 3
 
 
-def step_controls(study: Study, name: str, in_one_row: bool) -> list[Tag]:
-    """Every change goes into the study at once. The runner decides when it is computed."""
+def step_controls(study: Study, name: str, in_row: Collection[str] | None) -> list[Tag]:
+    """Every change goes into the study at once. The runner decides when it is computed.
+
+    With `in_row` they take one row, which these options have first claim to.
+    """
     step, selector = study.graph[name], []
     if step.role and step.role != "analysis" and isinstance(step.using, str | None):
         keys = [*([OFF] if step.role == "reducer" else []), *registry().plugins(step.role)]
@@ -32,10 +36,10 @@ def step_controls(study: Study, name: str, in_one_row: bool) -> list[Tag]:
     change = partial(_change, study, name)
     if step.do == "shape":
         return [*selector, *folded(declared, step.options, change, 0, label="Starting values")]
-    if not in_one_row:
+    if in_row is None:
         return [*selector, *fields(declared, step.options, change)]
     room = _IN_A_ROW - 2 * len(selector)
-    return [*selector, *folded(declared, step.options, change, room, step.options)]
+    return [*selector, *folded(declared, step.options, change, room, in_row)]
 
 
 def _change(study: Study, name: str, option: str, value: Any) -> None:
