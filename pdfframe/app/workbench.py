@@ -39,8 +39,7 @@ _MOVED = "This work is now open in another tab. Reload to bring it back here."
 class Workbench(param.Parameterized):
     """Empty until the browser has said whose work it shows. Every part then follows `state`.
 
-    The page changes only in `_act` and `_refresh`, which run under the lock of its document.
-    Threads never touch it.
+    The page changes only in what `_schedule` runs, in order and under the lock of its document.
     """
 
     state = param.Parameter(State(), instantiate=False, doc="The runner's state, as shown.")
@@ -53,7 +52,9 @@ class Workbench(param.Parameterized):
         self._dialog: Any = None
         self._watchers: list[Any] = []
         self.visit = Visit(width=0, height=0, margin=0)
-        self.visit.on_msg(lambda event: self._enter(event.data.get("token")))
+        self.visit.on_msg(
+            lambda event: self._schedule(lambda: self._enter(event.data.get("token")))
+        )
         self._holder = pn.Column(styles=_SHRINK, **_FILL)
         self.page = pn.Column(self.visit, self._holder, styles={"height": "100vh"}, **_FILL)
         if self._served:
@@ -110,7 +111,10 @@ class Workbench(param.Parameterized):
                 self._document.unhold()
 
     def _act(self, action: Callable[[], Any]) -> None:
-        """Do what the user asked, as one change that can be undone."""
+        """Do what the user asked, as one change that can be undone. Any thread may call this."""
+        self._schedule(lambda: self._perform(action))
+
+    def _perform(self, action: Callable[[], Any]) -> None:
         if not self._watchers:
             return
         with self._batch():
@@ -130,7 +134,7 @@ class Workbench(param.Parameterized):
                 outcome = work()
             except Exception as error:
                 outcome = error
-            self._schedule(lambda: self._act(lambda: then(outcome)))
+            self._act(lambda: then(outcome))
 
         threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
 

@@ -53,7 +53,7 @@ def test_the_tours_marks_and_options_outlast_changes_and_errors(app):
     app.page.wait_for_timeout(300)
     marked = tour.viewer.marked
     app.unfold("tour_path")
-    app.type("Dimension", "3", ".step-tour_path")
+    app.type("Dimension", "7", ".step-tour_path")
     app.page.get_by_role("alert").wait_for()
     app.type("Dimension", "2", ".step-tour_path")
     app.click("PCA on it alone")

@@ -54,7 +54,7 @@ class FormPainter(JSComponent):
 
 
 class Form:
-    """Shows `describe(value)` for each value of a reference. `act(handler)` runs what is done."""
+    """Shows `describe(value)` for each value of a reference. `act(action)` runs each action."""
 
     def __init__(
         self, describe: Callable[[Any], Tag], reference: Any, act: Callable, **layout: Any
@@ -66,7 +66,7 @@ class Form:
         self.panel = FormPainter(
             tree=tree, **{"margin": 0, "sizing_mode": "stretch_width", **layout}
         )
-        self.panel.on_msg(lambda event: self._hear(event.data))
+        self.panel.on_msg(lambda event: self._act(lambda: self._hear(event.data)))
 
     def download(self, name: str, content: bytes) -> None:
         """Have the browser save a file."""
@@ -97,5 +97,5 @@ class Form:
             value, self._arriving = (value, bytes(self._arriving) if whole else None), bytearray()
         self._answered = message["serial"]
         # The control may have gone while the message was on its way.
-        handler = self._handlers.get(message["on"])
-        self._act(lambda: handler and handler(value))
+        if handler := self._handlers.get(message["on"]):
+            handler(value)
