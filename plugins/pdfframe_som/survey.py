@@ -22,6 +22,7 @@ _SMOOTH = 0.13  # the last radius, as a part of the map's side
 _PULL = 0.5  # of a code, in units of χ for each error of each feature
 _GLUON = 1.6
 _PROBE = 1e-3  # in errors
+_FLAT = 1e-4  # a rise of χ² over a large change of the parameters
 _ROUNDS = 8
 _LENGTHS = np.array([1.0, 0.4])  # of the steps that a cell tries in a round
 
@@ -36,6 +37,7 @@ class _Valley:
     residual_slopes: Array
     vector: Array
     vector_slopes: Array
+    is_flat: bool
 
     @classmethod
     def around(cls, problem: pf.Problem, bottom: Array) -> "_Valley":
@@ -46,7 +48,8 @@ class _Valley:
         axes = turn.T * reach / np.sqrt(squares.clip(0) + 1)[:, None]
         vector, *moved = features(looks(problem, np.vstack([bottom, bottom + _PROBE * axes])))
         moves = np.nan_to_num((moved - vector) / _PROBE)
-        return cls(bottom, axes, problem.residuals(bottom[None])[0], axes @ slopes, vector, moves)
+        residuals = problem.residuals(bottom[None])[0]
+        return cls(bottom, axes, residuals, axes @ slopes, vector, moves, squares[0] < _FLAT)
 
 
 def survey(
@@ -57,7 +60,9 @@ def survey(
     from scipy.spatial.distance import cdist
 
     count, rng = settings.size**2, np.random.default_rng(settings.seed)
-    valleys = [_Valley.around(problem, at) for at in minima[: max(count // _CELLS_A_MINIMUM, 1)]]
+    lowest, *rivals = (_Valley.around(problem, at) for at in minima)
+    # Where a term of the shape has died out, a descent ends on a plain and not in a valley.
+    valleys = [lowest, *(v for v in rivals if not v.is_flat)][: max(count // _CELLS_A_MINIMUM, 1)]
     draws = delta_chi2**0.5 * rng.standard_normal(
         (_SAMPLES * count // len(valleys), minima.shape[1])
     )
@@ -81,7 +86,7 @@ def survey(
     for number, valley in enumerate(valleys):
         own = owners == number
         holders[own] = _improve(problem, valley, codes[own] * unit, delta_chi2)
-    holders[seats] = minima[: len(valleys)]
+    holders[seats] = [valley.bottom for valley in valleys]
     seen, chi2 = looks(problem, holders), problem.chi2(holders)
     return snapshot(problem, holders, seen, chi2, np.arange(count), grid, settings.metric)
 

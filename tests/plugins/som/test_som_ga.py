@@ -104,6 +104,7 @@ def test_one_run_shows_both_minima_of_herapdf(hera):
     cells = fit["map_chi2"][-1].values
     assert [abs(cells - known).min() < 0.1 for known in (1268.7, 1306.2)] == [True, True]
     assert fit["history"][-1] < 1270
+    assert len(np.unique(cells)) > 30
 
 
 def test_families_find_the_deeper_of_two_valleys():
