@@ -11,8 +11,8 @@ from .gjr_like import GjrLike
 from .mstw_like import MstwLike
 
 _FORMS = {"gjr": GjrLike(), "mstw": MstwLike(), "abkm": AbkmLike()}
-_ENDS = np.cumsum([len(form.free()) for form in _FORMS.values()])
 _WEIGHTS = len(_FORMS) - 1
+_EDGES = np.cumsum([_WEIGHTS, *(len(form.free()) for form in _FORMS.values())]).tolist()
 
 
 class Envelope(pf.Shape):
@@ -29,19 +29,43 @@ class Envelope(pf.Shape):
     weight_mstw = pf.Free(0.0, width=0.6, doc="ln of the MSTW-like form's weight over GJR's.")
     weight_abkm = pf.Free(0.0, width=0.6, doc="ln of the ABKM-like form's weight over GJR's.")
 
-    def xf(self, parameters: Array, x: Array) -> Array:
+    def _shares(self, parameters: Array) -> Array:
+        """The weight (candidate, form) of each form."""
         if not self.forms:
             raise pf.InputError(f"The envelope needs at least one of: {', '.join(_FORMS)}.")
-        own = np.split(parameters[:, _WEIGHTS:], _ENDS[:-1], axis=1)
+        weights = np.ones((len(parameters), len(_FORMS)))
+        weights[:, 1:] = np.exp(parameters[:, :_WEIGHTS])
+        weights *= [name in self.forms for name in _FORMS]
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def _mixed(self) -> list[tuple[int, pf.Shape, slice]]:
+        """The number, the form and the parameters of each that is in use."""
+        return [
+            (number, form, slice(_EDGES[number], _EDGES[number + 1]))
+            for number, (name, form) in enumerate(_FORMS.items())
+            if name in self.forms
+        ]
+
+    def xf(self, parameters: Array, x: Array) -> Array:
+        mixed = np.zeros((len(parameters), len(pf.COMPONENTS), len(x)))
         with np.errstate(all="ignore"):
-            weights = np.exp(np.pad(parameters[:, :_WEIGHTS], ((0, 0), (1, 0))))
-            weights *= [name in self.forms for name in _FORMS]
-            weights /= weights.sum(axis=1, keepdims=True)
-            mixed = np.zeros((len(parameters), len(pf.COMPONENTS), len(x)))
-            for (name, form), values, weight in zip(_FORMS.items(), own, weights.T, strict=True):
-                if name in self.forms:
-                    mixed += weight[:, None, None] * form.xf(values, x)
+            shares = self._shares(parameters)
+            for number, form, own in self._mixed():
+                mixed += shares[:, number, None, None] * form.xf(parameters[:, own], x)
         return mixed
+
+    def jacobian(self, parameters: Array, x: Array, onto: Array | None = None) -> Array:
+        """A parameter moves one form only, so the other two need not be worked out again."""
+        slopes = np.zeros((*parameters.shape, len(pf.COMPONENTS), len(x)))
+        mixed, shares = np.zeros(slopes[:, 0].shape), self._shares(parameters)[..., None, None]
+        for number, form, own in self._mixed():
+            part = shares[:, number] * form.xf(parameters[:, own], x)
+            mixed += part
+            slopes[:, own] = shares[:, number, None] * form.jacobian(parameters[:, own], x)
+            if number:
+                slopes[:, number - 1] = part
+        slopes[:, :_WEIGHTS] -= shares[:, 1:] * mixed[:, None]
+        return slopes if onto is None else np.tensordot(slopes, onto, 2)
 
     def defaults_at(self, theory: pf.Theory) -> Array:
         return np.r_[np.zeros(_WEIGHTS), *(form.defaults_at(theory) for form in _FORMS.values())]

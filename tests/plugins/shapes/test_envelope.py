@@ -71,3 +71,11 @@ def test_mixture_is_the_weighted_mean_of_its_forms():
 def test_random_weights_are_ratios_of_uniform_numbers():
     ratio = np.exp(pf.shape("envelope").draw(20_000, np.random.default_rng(0))["weight_mstw"])
     assert np.allclose([(ratio < r).mean() for r in (0.5, 1, 4)], [0.25, 0.5, 0.875], atol=0.015)
+
+
+@pytest.mark.parametrize("forms", [["gjr", "mstw", "abkm"], ["gjr", "abkm"]])
+def test_slopes_of_the_mixture_are_its_differences(forms):
+    shape = pf.shape("envelope", forms=forms, weight_mstw=0.4, weight_abkm=-0.7)
+    at, steps = shape.values(), 1e-6 * np.eye(69)
+    differences = (shape.xf(at + steps, X) - shape.xf(at - steps, X)) / 2e-6
+    assert np.allclose(shape.jacobian(at[None], X)[0], differences, rtol=1e-4, atol=1e-6)
