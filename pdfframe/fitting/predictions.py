@@ -41,6 +41,7 @@ def predict(data: xr.Dataset, source: Any = None, /, theory: Any = None) -> xr.D
         if not np.isfinite(values).all():
             raise InputError(f"These parameters give no finite predictions. {NOT_ALLOWED}")
         return xr.DataArray(values, coords, "point", "prediction")
+    source = check(source, "pdfs", "fit")
     if "setup" in source.attrs and "member_parameters" in source and theory is None:
         values = model_like(source, data).predict(source["member_parameters"].values)
     else:

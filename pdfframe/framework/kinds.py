@@ -45,7 +45,20 @@ SCHEMAS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 
 _LONGEST_PADDED = 200
-_OPTIONAL = {"pdfs": {"alphas": ("member", "alphas_q"), "delta_chi2": ("member",)}}
+_OF_PDFS = {"alphas": ("member", "alphas_q"), "delta_chi2": ("member",)}
+_OPTIONAL = {
+    "pdfs": _OF_PDFS,
+    "fit": {
+        **_OF_PDFS,
+        "xf": ("member", "flavour", "grid_x", "grid_q"),
+        "member_parameters": ("member", "parameter"),
+        "prior_share": ("member",),
+        "nuisance": ("source",),
+        "penalty": (),
+        **dict.fromkeys(("parameters", "parameter_error", "varied"), ("parameter",)),
+        **dict.fromkeys(("uncorrelated", "shift"), ("point",)),
+    },
+}
 _PART_OF_A_FIT = (
     "Its χ² and errors hold for the whole. For a part, use pf.chi2_by, slice the variables that "
     "you need, or fit again with include= or points=."
@@ -105,7 +118,7 @@ def _gathered(dataset: xr.Dataset, name: str, dims: tuple[str, ...]) -> xr.Varia
     if set(dims) <= set(variable.dims) and all(variable.sizes[dim] for dim in others):
         first = variable.isel(others).transpose(*dims)
         if not others or (variable == first).all():
-            return first.astype(bool) if name == "multiplicative" and others else first
+            return first.astype(bool) if name in ("multiplicative", "varied") and others else first
     kind = dataset.attrs["kind"]
     hint = " Pass drop=True to `where`, and join sets with pf.combine." * bool(others)
     raise InputError(

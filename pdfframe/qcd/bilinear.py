@@ -14,7 +14,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ..framework.kinds import Array
-from .evolution import _in_use
+from .evolution import channels_of
 from .flavours import INPUTS, PARTONS
 from .operator import Bilinear
 from .theory import Theory, q_stencils
@@ -76,7 +76,7 @@ class _Evolution:
     def __init__(self, theory: Theory, flavours: tuple[str, ...], scales: Array) -> None:
         first, shares = q_stencils(theory, scales)
         low, width = first.min(), shares.shape[1]
-        kernels, self._fed, self._read = _in_use(theory, flavours)
+        kernels, self._fed, self._read = channels_of(theory, flavours)
         self._knots = first.max() + width - low
         #: (channel, knot × node out, node in).
         self._kernels = np.array([np.concatenate(k[low : low + self._knots]) for k in kernels])

@@ -50,7 +50,8 @@ def _channels(flavours: Flavours) -> list[tuple[str, Array, Array]]:
     return channels
 
 
-def _in_use(theory: Theory, flavours: Flavours) -> tuple[list[Array], Array, Array]:
+def channels_of(theory: Theory, flavours: Flavours) -> tuple[list[Array], Array, Array]:
+    """For each channel: its kernel, the partons that it feeds and the inputs that it reads."""
     if "c" in flavours and theory.q0 <= theory.mc:
         raise InputError(
             f"A shape with charm needs Q0 above the charm mass, {theory.mc:g} GeV, but it is "
@@ -63,7 +64,7 @@ def _in_use(theory: Theory, flavours: Flavours) -> tuple[list[Array], Array, Arr
 
 def evolve_inputs(theory: Theory, inputs: Array, flavours: Flavours = COMPONENTS) -> Array:
     """Map (member, flavour, node) at Q0 to (member, parton, Q knot, node)."""
-    kernels, fed, read = _in_use(theory, flavours)
+    kernels, fed, read = channels_of(theory, flavours)
     members, _, nodes = inputs.shape
     evolved = np.empty((members, len(kernels), kernels[0].size // nodes))
     for channel, kernel in enumerate(kernels):
@@ -73,7 +74,7 @@ def evolve_inputs(theory: Theory, inputs: Array, flavours: Flavours = COMPONENTS
 
 def pull_back(theory: Theory, weights: Array, q: Array, flavours: Flavours = COMPONENTS) -> Array:
     """Map weights (row, parton, node) on the PDFs at each row's Q to (row, flavour, node)."""
-    kernels, fed, read = _in_use(theory, flavours)
+    kernels, fed, read = channels_of(theory, flavours)
     nodes = weights.shape[-1]
     first, lagrange = q_stencils(theory, q)
     pulled = np.empty((len(q), len(flavours), nodes))
@@ -90,7 +91,7 @@ def pull_back(theory: Theory, weights: Array, q: Array, flavours: Flavours = COM
 
 def pull_back_from_knots(theory: Theory, weights: Array, flavours: Flavours) -> Array:
     """The transpose of `evolve_inputs`: (row, parton, Q knot, node) to (row, flavour, node)."""
-    kernels, fed, read = _in_use(theory, flavours)
+    kernels, fed, read = channels_of(theory, flavours)
     by_channel = fed @ weights.reshape(*weights.shape[:2], -1)
     pulled = [by_channel[:, n] @ k.reshape(-1, k.shape[-1]) for n, k in enumerate(kernels)]
     return read.T @ np.stack(pulled, axis=1)

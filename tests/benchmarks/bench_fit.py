@@ -12,11 +12,11 @@ from timing import best, report
 
 import pdfframe as pf
 
-HERA = {"shape": "herapdf", "covariance": "experimental"}
-COMMAND = "fit hera --shape herapdf --covariance experimental --no-target-mass"
+HERA = {"shape": "herapdf", "covariance": "experimental", "delta_chi2": 1}
+COMMAND = "fit hera --shape herapdf --covariance experimental --no-target-mass --scheme massless --delta-chi2 1"
 COLD = f"""
 import time, pdfframe as pf, scipy.interpolate, scipy.special
-hera, theory = pf.load("hera"), pf.theory(target_mass=False)
+hera, theory = pf.load("hera"), pf.theory(scheme="massless", target_mass=False)
 pf.fit, pf.shape(), pf.create("fitter")
 import os; os.environ["PDFFRAME_CACHE"] = os.environ["EMPTY_CACHE"]
 start = time.perf_counter()
@@ -50,14 +50,20 @@ def made_up(world, points=20_000, sources=2_000):
 
 
 def main():
-    hera, world, theory = pf.load("hera"), pf.load("dis-world"), pf.theory(target_mass=False)
+    hera, world, theory = (
+        pf.load("hera"),
+        pf.load("dis-world"),
+        pf.theory(scheme="massless", target_mass=False),
+    )
     baseline = Baseline(pf.cut(hera, q2_min=3.5, w2_min=12.5))
     with pf.one_thread():
         assert abs(baseline.fit() - pf.fit(hera, theory=theory, **HERA)["chi2"]) < 0.1
         peer = "HOPPET in the loop", best(baseline.fit, 3)
     warm = best(lambda: pf.fit(hera, theory=theory, **HERA), 20)
-    report("`hera` NLO fit with error sets", warm, *peer, "50×")
+    report("`hera` NLO fit with error sets", warm, *peer, "100×")
     report("The same, table from nothing", min(from_nothing() for _ in range(3)), *peer, "3×")
+    wide = best(lambda: pf.fit(hera, theory=theory, **HERA | {"delta_chi2": 9}))
+    report("The same at Δχ² = 9, whose sets are fitted anew in a curved valley", wide, *peer)
     free = best(lambda: pf.fit(hera, theory=theory, free_alphas=True, **HERA))
     report("The same, α_s fitted", free, *peer, "10×")
     command = [sys.executable, "-m", "pdfframe"]

@@ -28,7 +28,9 @@ PROBES = [
 NEAR_LINEAR = [Observable("g", 0.01), Observable("F2p", 0.001), Observable("F2p", 0.1)]
 #: Whether these are near-linear depends on the data and the shape.
 OTHERS = [
-    Observable("u", 0.01),
+    Observable("g", 0.1),
+    Observable("u", 0.3),
+    Observable("d", 0.3),
     Observable("g", moment=2),
     Observable("d/u", 0.3),
     Observable("ubar", 0.6),
@@ -66,34 +68,28 @@ def probe(fit):
     )
 
 
-def coverage(fit, trials, tolerances=("fixed", "dynamic"), seed=0):
-    """With `fit` as the truth: for each tolerance, the share of probes that each trial's band
-    covers, and the band's widths.
+def coverage(fit, trials):
+    """With `fit` as the truth: the share of probes that each trial's band at Δχ² = 1 covers.
 
     A prior counts as one more measurement, so its centre scatters around the truth too.
     """
     measure, truth = probe(fit)
-    covered, widths = ({name: [] for name in tolerances} for _ in range(2))
-    best = fit["parameters"].to_series().to_dict()
+    best, covered = fit["parameters"].to_series().to_dict(), []
     for trial in range(trials):
-        rng = np.random.default_rng([seed, trial])
+        rng = np.random.default_rng([0, trial])
         problem = pf.problem(pseudo_data(fit, rng), shape=fit.attrs["shape"], start=best)
         centres = [
             rng.normal(best[name], width) for name, (_, width) in problem.model.priors.items()
         ]
-        problem = replace(problem, centres=np.array(centres))
-        for name in tolerances:
-            with pf.one_thread():
-                found = pf.create("fitter", "hessian", tolerance=name).solve(problem)
-            if found.status != pf.CONVERGED:
-                print(f"Trial {trial}, {name}: {found.status}", file=sys.stderr)
-                continue
-            problem = replace(problem, origin=found.parameters)
+        with pf.one_thread():
+            found = pf.create("fitter", delta_chi2=1).solve(
+                replace(problem, centres=np.array(centres))
+            )
+        if found.status == pf.CONVERGED:
             band = measure(np.vstack([found.parameters, found.members]))
             off = truth - band["central"]
-            covered[name].append(float(((off < band["plus"]) & (-off < band["minus"])).mean()))
-            widths[name].append(band["symmetric"].values)
-    return covered, widths
+            covered.append(float(((off < band["plus"]) & (-off < band["minus"])).mean()))
+    return covered
 
 
 def leave_out(data, fit, measure):
@@ -102,7 +98,7 @@ def leave_out(data, fit, measure):
     For nested, compatible fits the shift's variance is the difference of their variances. Probes
     whose variance grows by under a fifth are skipped, as that difference is then imprecise.
     """
-    options = {"shape": fit.attrs["shape"], "tolerance": "fixed"}
+    options = {"shape": fit.attrs["shape"], "delta_chi2": 1}
     options["start"] = fit["parameters"].to_series().to_dict()
     whole, pulls = pf.fit(data, **options), {}
     for name in np.unique(fit["experiment"].values).tolist():
@@ -133,43 +129,27 @@ def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
-def main(trials=200, replicas=1000):
+def main(trials=100, replicas=400):
     warnings.simplefilter("ignore", pf.FitWarning)
     world = pf.load("dis-world")
-    fits = {
-        "dis-world": pf.fit(world, tolerance="fixed"),
-        "hera, herapdf": pf.fit(pf.load("hera"), shape="herapdf"),
-    }
-    print("| Fit | Observable | Lagrange | Replicas, deviation | Replicas, central 68% |")
-    for name, fit in fits.items():
-        members = pf.analyse(fit, "replicas", replicas=replicas)
-        for observable in NEAR_LINEAR + OTHERS:
-            ratios = " | ".join(f"{r:.2f}" for r in three_errors(fit, members, observable))
-            print(f"| {name} | {observable.label([])} | {ratios} |", flush=True)
-    print("\n| Truth | Tolerance | Converged | Covered | Width over that of Δχ² = 1 |")
-    for name, fit in fits.items():
-        covered, widths = coverage(fit, trials)
-        for rule, shares in covered.items():
-            share = f"{np.mean(shares):.1%} ± {np.std(shares) / len(shares) ** 0.5:.1%}"
-            width = np.median(np.median(widths[rule], 0) / np.median(widths["fixed"], 0))
-            print(
-                f"| {name} | {rule} | {len(shares)}/{trials} | {share} | {width:.1f} |", flush=True
-            )
+    fit = pf.fit(world)
+    members = pf.analyse(fit, "replicas", replicas=replicas)
+    print("| Observable | Lagrange | Replicas, deviation | Replicas, central 68% |")
+    for observable in NEAR_LINEAR + OTHERS:
+        ratios = " | ".join(f"{r:.2f}" for r in three_errors(fit, members, observable))
+        print(f"| {observable.label([])} | {ratios} |", flush=True)
+    shares = coverage(fit, trials)
+    error = np.std(shares) / len(shares) ** 0.5
     print(
-        "\n| Left out | Probes | R.m.s. pull | Largest | R.m.s. in pseudo-data | As large there |"
+        f"\nΔχ² = 1 covers {np.mean(shares):.1%} ± {error:.1%} in {len(shares)} of {trials} fits."
     )
-    fit, rng = fits["dis-world"], np.random.default_rng(1)
-    measure = probe(fit)[0]
-    wide, narrow = (measure(f["member_parameters"].values) for f in (pf.fit(world), fit))
-    controls = [leave_out(pseudo_data(fit, rng), fit, measure) for _ in range(trials // 5 + 1)]
+    print("\n| Left out | Probes | R.m.s. pull | Largest | R.m.s. in pseudo-data |")
+    measure, rng = probe(fit)[0], np.random.default_rng(1)
+    controls = [leave_out(pseudo_data(fit, rng), fit, measure) for _ in range(trials // 10)]
     for name, pulls in leave_out(world, fit, measure).items():
-        made_up = np.array([rms(c[name]) for c in controls if len(c.get(name, ()))])
-        print(
-            f"| {name} | {len(pulls)} | {rms(pulls):.1f} | {abs(pulls).max():.1f} | "
-            f"{rms(made_up):.1f} | {(made_up >= rms(pulls)).sum()} of {len(made_up)} |"
-        )
-    ratio = np.percentile(wide["symmetric"] / narrow["symmetric"], [0, 50, 100]).round(1)
-    print(f"\nDynamic over Δχ² = 1 errors in the real fit (least, median, most): {ratio}")
+        made_up = np.concatenate([control.get(name, []) for control in controls])
+        largest = abs(pulls).max(initial=0)
+        print(f"| {name} | {len(pulls)} | {rms(pulls):.1f} | {largest:.1f} | {rms(made_up):.1f} |")
 
 
 if __name__ == "__main__":

@@ -80,7 +80,9 @@ def test_a_part_of_a_fit_is_refused(verb, part):
 
 def test_a_sorted_fit_and_the_pdfs_of_a_part_are_right():
     fit = made_up("fit")
-    turned = fit.sortby("x")
+    turned = fit.sortby("x").transpose()
+    np.testing.assert_allclose(pf.predict(fit, turned), fit["member_prediction"])
+    np.testing.assert_allclose(pf.problem(turned).start, fit["parameters"])
     xr.testing.assert_allclose(
         pf.chi2_by(turned).sortby("experiment"), pf.chi2_by(fit).sortby("experiment")
     )

@@ -48,9 +48,9 @@ def test_data_that_agree_never_widen_a_band(hera):
 def test_the_band_grows_where_the_data_say_nothing_and_the_priors_own_it(world_fit):
     gluon = band(world_fit, ["g"], [0.1, 0.3, 0.6]).squeeze()
     assert (np.diff(gluon["average"] / gluon["central"]) > 0.2).all()
-    values = pf.evaluate(world_fit, ["g", "u"], [0.01, 0.3, 0.85], 2.0)
+    values = pf.evaluate(world_fit, ["g", "u"], [0.01, 0.6], 2.0)
     share = toolkit.prior_share(values, world_fit).values
-    assert share[0, 0] < 0.2 and share[1, 1] < 0.2 and share[0, 2] > 0.5
+    assert share[0, 0] < 0.2 and share[1, 1] < 0.2 and share[0, 1] > 0.5
 
 
 @pytest.mark.parametrize(

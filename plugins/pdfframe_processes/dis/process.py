@@ -103,9 +103,9 @@ class Dis(pf.Process):
             fails += [] if low is None else [given(name) < low]
             fails += [] if high is None else [given(name) > high]
         if self.w2_min is not None:
-            fails.append(
-                given("q2") * (1 - given("x")) / given("x") + pf.PROTON_MASS**2 < self.w2_min
-            )
+            # Nuclei are cut as in NNPDF4.0, whose uncertainties they carry: on W² less M².
+            mass = pf.PROTON_MASS * (points.get("target", "") != "nucleus")
+            fails.append(given("q2") * (1 - given("x")) / given("x") + mass**2 < self.w2_min)
         return ~np.any(fails, axis=0)
 
     def faults(self, points: Points) -> Iterator[tuple[str, Array, Array]]:
