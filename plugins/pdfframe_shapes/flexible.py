@@ -55,8 +55,9 @@ class Flexible(pf.Shape):
     dv_c = _series("d valence", 1.2, -0.73, 0.27, -0.42, 0.11, 0.03, -0.27, 0.2, -0.17, 0.1)
     sea_log = Free(-1.61, centre=-2.0, width=3.0, doc="ln A of the sea, (4ū + d̄ + s)/6.")
     sea_a = Free(-0.11, centre=-0.2, width=0.3, doc="Power of x in the sea.")
-    sea_b = Free(7.1, centre=7.0, width=1.5, doc="Power of 1 − x in the sea.")
-    sea_c = _series("the sea", 1.2, 0.01, -0.05, 0, 0.09, 0.12, 0.07, 0.01, 0.02, 0)
+    # A wider prior admits a second minimum, in which the sea outgrows d valence at large x.
+    sea_b = Free(7.5, centre=7.5, width=0.5, doc="Power of 1 − x in the sea.")
+    sea_c = _series("the sea", 1.2, -0.07, -0.07, 0.01, 0.1, 0.12, 0.07, 0.01, 0.02, 0)
     down_log = Free(0.0, width=0.05, doc="ln(d̄/ū) at small x.")
     down_b = Free(0.02, width=0.7, doc="Power of 1 − x in d̄/ū.")
     down_c = _series("d̄/ū", 0.5, -0.03, -0.04, -0.01, 0, -0.01, -0.02, 0.01)
