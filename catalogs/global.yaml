@@ -20,7 +20,7 @@ datasets:
     kind: measurements
     citation: NuTeV, arXiv:hep-ex/0102049; D. Mason, FERMILAB-THESIS-2006-01
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: NUTEV_CC_NOTFIXED_FE_NU-SIGMARED
     options: {variant: legacy_dw}
   nutev-nubar:
@@ -28,7 +28,7 @@ datasets:
     kind: measurements
     citation: NuTeV, arXiv:hep-ex/0102049; D. Mason, FERMILAB-THESIS-2006-01
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: NUTEV_CC_NOTFIXED_FE_NB-SIGMARED
     options: {variant: legacy_dw}
 
@@ -47,7 +47,7 @@ datasets:
     kind: measurements
     citation: NuSea, arXiv:hep-ex/0103030
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: DYE866_Z0_800GEV_DW_RATIO_PDXSECRATIO
     options: {variant: legacy}
   e866-p:
@@ -55,7 +55,7 @@ datasets:
     kind: measurements
     citation: NuSea, arXiv:hep-ex/0302019
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: DYE866_Z0_800GEV_PXSEC
     options: {variant: legacy}
   e605:
@@ -63,7 +63,7 @@ datasets:
     kind: measurements
     citation: E605, Phys. Rev. D 43 (1991) 2815
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: DYE605_Z0_38P8GEV_DW_PXSEC
     options: {variant: legacy}
   e906:
@@ -71,7 +71,7 @@ datasets:
     kind: measurements
     citation: SeaQuest, arXiv:2103.04024
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: DYE906_Z0_120GEV_DW_PDXSECRATIO
     options: {variant: legacy}
 
@@ -104,7 +104,7 @@ datasets:
     kind: measurements
     citation: CDF, arXiv:0908.3914
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CDF_Z0_1P96TEV_ZRAP
     options: {variant: legacy}
   d0-z:
@@ -112,7 +112,7 @@ datasets:
     kind: measurements
     citation: D0, arXiv:hep-ex/0702025
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: D0_Z0_1P96TEV_ZRAP
     options: {variant: legacy}
   d0-w-asymmetry:
@@ -120,7 +120,7 @@ datasets:
     kind: measurements
     citation: D0, arXiv:1309.2591
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: D0_WPWM_1P96TEV_ASY
     options: {variant: legacy}
   atlas-wz-2010:
@@ -128,7 +128,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1109.5141
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_DY_7TEV_36PB_ETA
     options: {variant: legacy}
   atlas-high-mass:
@@ -136,7 +136,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1305.4192
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_Z0_7TEV_49FB_HIMASS
     options: {variant: legacy}
   atlas-wz-central:
@@ -144,7 +144,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1612.03016
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_DY_7TEV_46FB_CC
     options: {variant: legacy}
   atlas-z-forward:
@@ -152,7 +152,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1612.03016
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_Z0_7TEV_46FB_CF-Y
     options: {variant: legacy}
   atlas-z-8:
@@ -160,7 +160,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1710.05167
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_Z0_8TEV_LOWMASS_M-Y
     options: {variant: legacy}
   atlas-wz-13:
@@ -168,7 +168,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1603.09222
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_DY_13TEV_TOT
     options: {variant: legacy}
   cms-w-electron-asymmetry:
@@ -176,14 +176,14 @@ datasets:
     kind: measurements
     citation: CMS, arXiv:1206.2598
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_WPWM_7TEV_ELECTRON_ASY
   cms-w-muon-asymmetry:
     description: CMS muon charge asymmetry at 7 TeV
     kind: measurements
     citation: CMS, arXiv:1312.6283
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_WPWM_7TEV_MUON_ASY
     options: {variant: legacy}
   cms-w-8:
@@ -191,7 +191,7 @@ datasets:
     kind: measurements
     citation: CMS, arXiv:1603.01803
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_WPWM_8TEV_MUON_Y
     options: {variant: legacy}
   lhcb-z-electrons-7:
@@ -199,42 +199,42 @@ datasets:
     kind: measurements
     citation: LHCb, arXiv:1212.4620
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: LHCB_Z0_7TEV_DIELECTRON_Y
   lhcb-z-electrons-8:
     description: LHCb Z rapidity from electrons at 8 TeV
     kind: measurements
     citation: LHCb, arXiv:1503.00963
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: LHCB_Z0_8TEV_DIELECTRON_Y
   lhcb-wz-7:
     description: LHCb W and Z rapidities from muons at 7 TeV
     kind: measurements
     citation: LHCb, arXiv:1505.07024
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: LHCB_DY_7TEV_MUON_Y
   lhcb-wz-8:
     description: LHCb W and Z rapidities from muons at 8 TeV
     kind: measurements
     citation: LHCb, arXiv:1511.08039
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: LHCB_DY_8TEV_MUON_Y
   lhcb-z-muons-13:
     description: LHCb Z rapidity from muons at 13 TeV
     kind: measurements
     citation: LHCb, arXiv:1607.06495
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: LHCB_Z0_13TEV_DIMUON-Y
   lhcb-z-electrons-13:
     description: LHCb Z rapidity from electrons at 13 TeV
     kind: measurements
     citation: LHCb, arXiv:1607.06495
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: LHCB_Z0_13TEV_DIELECTRON-Y
 
   cms-dijets:
@@ -242,7 +242,7 @@ datasets:
     kind: measurements
     citation: CMS, arXiv:1212.6660
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_2JET_7TEV_M12-Y
     options: {variant: legacy}
 
@@ -264,7 +264,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1406.5375
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_TTBAR_7TEV_TOT_X-SEC
     options: {variant: legacy}
   atlas-top-8:
@@ -272,7 +272,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:1406.5375
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_TTBAR_8TEV_TOT_X-SEC
     options: {variant: legacy}
   atlas-top-13:
@@ -280,7 +280,7 @@ datasets:
     kind: measurements
     citation: ATLAS, arXiv:2006.13076
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: ATLAS_TTBAR_13TEV_TOT_X-SEC
     options: {variant: legacy}
   cms-top-5:
@@ -288,7 +288,7 @@ datasets:
     kind: measurements
     citation: CMS, arXiv:1711.03143
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_TTBAR_5TEV_TOT_X-SEC
     options: {variant: legacy}
   cms-top-7:
@@ -296,7 +296,7 @@ datasets:
     kind: measurements
     citation: CMS, arXiv:1603.02303
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_TTBAR_7TEV_TOT_X-SEC
     options: {variant: legacy}
   cms-top-8:
@@ -304,7 +304,7 @@ datasets:
     kind: measurements
     citation: CMS, arXiv:1603.02303
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_TTBAR_8TEV_TOT_X-SEC
     options: {variant: legacy}
   cms-top-13:
@@ -312,6 +312,6 @@ datasets:
     kind: measurements
     citation: CMS, arXiv:1510.05302
     licence: GPL-3.0-or-later (nnpdf-data); NNPDF states none for the grids
-    reader: nnpdf-grids
+    reader: nnpdf
     installed: CMS_TTBAR_13TEV_TOT_X-SEC
     options: {variant: legacy}

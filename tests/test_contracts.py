@@ -10,6 +10,8 @@ import pytest
 import rdata
 
 import pdfframe as pf
+from made_up_grids import write_grid
+from outside_names import outside_names
 from pdfframe.datasets.catalog import read_catalog
 from pdfframe.framework.hookspecs import HOOKS
 from pdfframe.testing import ContractError, check_plugin, made_up
@@ -25,6 +27,7 @@ BUILT_IN = [
 SHORT_RUN = {"iterations": 2, "size": 2}
 #: What a plugin needs, or what keeps its check short.
 OPTIONS = {
+    ("analysis", "alphas"): {"orders": ["nlo"]},
     ("analysis", "lagrange"): {"steps": 2},
     ("analysis", "lagrange-band"): {"flavours": ["uv"], "points": 2, "x_range": (0.1, 0.3)},
     ("analysis", "moments"): {"orders": [2], "q": [10.0]},
@@ -40,6 +43,17 @@ OPTIONS = {
     ("writer", "gif"): {"seconds": 0.5},
 }
 NEEDS = {("theory", "hoppet"): "hoppet", ("reducer", "tsne"): "openTSNE"}
+#: The analysis behind a viewer, where their keys differ.
+MAKERS = {
+    "influential-points": "influence",
+    "outlying-points": "influence",
+    "ranking": "sensitivity",
+    "reciprocated": "reciprocated-distance",
+    "seed-histories": "seeds",
+    "sensitivity-map": "sensitivity",
+    "tension-shifts": "tension",
+}
+HADRONS = {"grids": (2212, 2212), "dis-grids": (2212,)}
 OUTSIDE_FILES = {
     "cj": "e665/10062.csv",
     "cteq-dta": "cteq/CT14nn.00.dta",
@@ -62,19 +76,27 @@ def options_for(role, key):
     if (role, key) == ("analysis", "profile"):
         planned = pf.analyse(made_up("fit"), "pseudo-data", x_bins=3, q2_bins=3)
         return {"measurements": planned, "delta_chi2": 1.0}
+    if (role, key) == ("analysis", "directions"):
+        return {"pdfs": made_up("pdfs")}
     return OPTIONS.get((role, key), {})
+
+
+def input_for(analysis):
+    if analysis == "directions":  # The made-up projection is of a table, not of responses.
+        return pf.reduce(made_up("responses"))
+    return made_up(pf.registry().get("analysis", analysis).kinds[0])
 
 
 @cache
 def analysed(key):
-    kind = pf.registry().get("analysis", key).kinds[0]
-    return pf.analyse(made_up(kind), key, **options_for("analysis", key))
+    return pf.analyse(input_for(key), key, **options_for("analysis", key))
 
 
-def further_results():
+def result_for(viewer):
     """For the viewers that show what only one plugin makes."""
-    yield from map(analysed, pf.registry().plugins("analysis"))
-    yield pf.fit(made_up("measurements"), "som-ga", **SHORT_RUN)
+    if (maker := MAKERS.get(viewer.key, viewer.key)) in pf.registry().plugins("analysis"):
+        return analysed(maker)
+    return pf.fit(made_up("measurements"), "som-ga", **SHORT_RUN)
 
 
 def takes_made_up_data(viewer):
@@ -86,6 +108,9 @@ def file_for(key, folder, request):
         return request.getfixturevalue("outside_data") / OUTSIDE_FILES[key]
     if key == "nnpdf":
         return pf.catalog().entries["slac-p"].installed
+    if key == "grids":
+        (folder / "made.csv").write_text("value,stat\n1,0.1\n2,0.1\n3,0.1\n")
+        return folder / "made.csv"
     if key == "rda":
         rdata.write_rds(folder / "made.rds", pd.DataFrame({"a": [0.5, 1.5], "b": [3.5, 1.5]}))
         return folder / "made.rds"
@@ -104,21 +129,31 @@ def file_for(key, folder, request):
 def test_a_built_in_keeps_its_contract(role, key, tmp_path, request):
     if (library := NEEDS.get((role, key))) and not find_spec(library):
         pytest.skip(f"needs {library}")
-    plugin, sample = pf.registry().get(role, key), None
+    plugin, sample, options = pf.registry().get(role, key), None, options_for(role, key)
     if role == "reader":
         sample = file_for(key, tmp_path, request)
+        options = {"grids": write_grid(tmp_path / "a.lz4")} if key == "grids" else options
+    elif role == "process" and key in HADRONS:
+        grid = write_grid(tmp_path / "a.lz4", HADRONS[key])
+        sample = pf.load(pf.measurements(np.ones(3), 0.1), "grids", grids=grid)
+    elif (role, key) == ("analysis", "directions"):
+        sample = input_for(key)
     elif key == "gif":
         sample = pf.view(made_up("projection"), "tour")
-    elif key == "sensitivity":
+    elif key == "sensitivity" or (role, key) == ("analysis", "constraints"):
         sample = made_up("fit")  # Responses would need the option `pdfs`, which a fit refuses.
     elif role == "viewer" and not takes_made_up_data(plugin):
-        sample = next(filter(plugin.accepts, further_results()), None)
-    check_plugin(plugin, sample, **options_for(role, key))
+        sample = result_for(plugin)
+    check_plugin(plugin, sample, **options)
+
+
+def test_the_nnpdf_reader_keeps_its_contract_with_grids(outside_data):
+    check_plugin(pf.registry().get("reader", "nnpdf"), "ATLAS_Z0_13TEV_TOT")
 
 
 @pytest.mark.parametrize("path", pf.registry().catalog_paths(), ids=lambda path: path.name)
 def test_a_built_in_catalog_keeps_its_contract(path, request):
-    if any(entry.url for entry in read_catalog(path).entries.values()):
+    if outside_names() & read_catalog(path).entries.keys():
         request.getfixturevalue("outside_data")
     check_plugin(path)
 

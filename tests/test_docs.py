@@ -12,7 +12,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-import pdfframe as pf
+from outside_names import outside_names, words_in
 from pdfframe.cli import main
 from pdfframe.framework import hookspecs
 
@@ -33,20 +33,6 @@ def examples(page):
     text = page.read_text(encoding="utf-8")
     found = [(b[1], text.count("\n", 0, b.start(2)), b[2]) for b in BLOCK.finditer(text)]
     return [block for block in found if block[0] in ("python", "console", "bash", "sh")]
-
-
-def outside_names():
-    """The entries and studies that rest on a file which would be downloaded."""
-    known = pf.catalog()
-    names = {name for name, entry in known.entries.items() if entry.url}
-    for _ in known.entries:
-        names |= {name for name, entry in known.entries.items() if names & {*entry.combine}}
-    texts = {name: path.read_text(encoding="utf-8") for name, path in known.studies.items()}
-    return names | {name for name, text in texts.items() if names & words_in(text)}
-
-
-def words_in(text):
-    return set(re.findall(r"[\w-]+", text))
 
 
 def run_command(line):

@@ -106,10 +106,14 @@ class L2Sensitivity(pf.Analysis):
         variables = {"l2": ((self.by, "x"), l2[:-1]), "total": ("x", l2.sum(axis=0))}
         if "member_parameters" in data:
             variables["priors"] = "x", l2[-1]
+        coords: dict[str, Any] = {self.by: groups, "x": x}
+        if self.by == "dataset" and "title" in data.coords:
+            titles = dict(zip(data["dataset"].values, data["title"].values, strict=True))
+            coords["title"] = "dataset", [str(titles[name]) for name in groups]
         return pf.make(
             "analysis",
             variables,
-            {self.by: groups, "x": x},
+            coords,
             observable=name,
             q=self.q,
             confidence_level=level,

@@ -31,25 +31,40 @@ def parse(path: Path) -> Any:
 def errors(path: Path) -> tuple[dict[str, Any], pf.Array]:
     """The definitions of a file's errors, and their sizes (point, error).
 
-    The sizes are most of the package, in lines of `name: number` that need no YAML parser.
+    The sizes are most of the package. Where they follow their definitions line by line, as nearly
+    all do, splitting the text is many times faster than parsing it.
     """
     head, _, body = path.read_text(encoding="utf-8").partition("\nbins:\n")
     definitions = yaml.load(head, _LOADER)["definitions"]
     words = body.replace("\n- ", "\n").removeprefix("- ").split()
     points = len(words) // (2 * len(definitions))
-    if words[::2] != [f"{name}:" for name in definitions] * points:
+    if points and words[::2] == [f"{name}:" for name in definitions] * points:
+        return definitions, np.array(words[1::2], float).reshape(points, -1)
+    bins = parse(path)["bins"]
+    # Some sets list their errors in another order, and some in the same order under other names.
+    columns = definitions if definitions.keys() == bins[0].keys() else bins[0]
+    if len(columns) != len(definitions) or any(own.keys() != columns.keys() for own in bins):
         raise pf.InputError(f"{path} is damaged, or from another version of nnpdf-data.")
-    return definitions, np.array(words[1::2], float).reshape(points, -1)
+    return definitions, np.array([[own[name] for name in columns] for own in bins], float)
+
+
+@cache
+def folders() -> list[str]:
+    return sorted(path.parent.name for path in root().glob("*/metadata.yaml"))
 
 
 @cache
 def observables(folder: str) -> dict[str, Any]:
     """The metadata of each set in a folder, by its full name. All scalars are text."""
-    file = root() / folder / "metadata.yaml"
-    listed = (
-        parse(file)["implemented_observables"] if folder.isidentifier() and file.exists() else []
-    )
+    if folder not in folders():
+        return {}
+    listed = parse(root() / folder / "metadata.yaml")["implemented_observables"]
     return {f"{folder}_{entry['observable_name']}": entry for entry in listed}
+
+
+def metadata_of(name: str) -> dict[str, Any]:
+    """Empty if the package has no such set."""
+    return observables(name.rpartition("_")[0]).get(name, {})
 
 
 @dataclass(frozen=True)
@@ -64,7 +79,8 @@ class CommonData:
     @classmethod
     def named(cls, name: str, variant: str = "") -> "CommonData":
         """By default with the set's own errors, or else those of its first variant."""
-        entry = observables(name.rpartition("_")[0])[name]
+        if not (entry := metadata_of(name)):
+            raise pf.InputError(f"This version of nnpdf-data has no set {name}.")
         variants = entry.get("variants") or {}
         variant = variant or ("" if entry["data_uncertainties"] else next(iter(variants), ""))
         if variant and variant not in variants:

@@ -8,7 +8,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .commondata import CommonData, observables, root
+from .commondata import CommonData, folders, observables
 from .nuclear import compact_sources
 
 _FOLDER = re.compile(r"(SLAC|BCDMS|NMC)_NC_NOTFIXED(_[PD])?|HERA_[NC]C_\w+|CHORUS_CC_NOTFIXED_PB")
@@ -17,8 +17,7 @@ _SYMBOLS = {"e+": "e⁺p", "e-": "e⁻p", "nu": "ν", "nubar": "ν̄"}
 
 
 def names() -> list[str]:
-    folders = sorted(path.name for path in root().iterdir() if _FOLDER.fullmatch(path.name))
-    return [name for folder in folders for name in observables(folder)]
+    return [name for own in filter(_FOLDER.fullmatch, folders()) for name in observables(own)]
 
 
 def holds(name: str) -> bool:

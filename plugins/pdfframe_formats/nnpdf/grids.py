@@ -44,10 +44,7 @@ def recipe(name: str) -> dict[str, Any] | None:
     if not name.startswith(_PREFIX):
         return None
     own, _, variant = name.removeprefix(_PREFIX).partition("/")
-    try:
-        metadata = CommonData.named(own, variant).metadata
-    except KeyError:
-        raise pf.InputError(f"This version of nnpdf-data has no set {own}.") from None
+    metadata = CommonData.named(own, variant).metadata
     if not (operands := grids_of(metadata)):
         raise pf.InputError(f"nnpdf-data names no grids for {own}, so nothing predicts it.")
     if absent := [grid for grids in operands for grid in grids if not is_at_hand(grid)]:

@@ -1,38 +1,39 @@
 # The grids and K-factors of NNPDF4.0 (arXiv:2109.02653) that pdfframe downloads.
 
-titles:
-  DYE866_Z0_800GEV_DW_RATIO_PDXSECRATIO: E866 pd/pp
-  DYE866_Z0_800GEV_PXSEC: E866 pp
-  DYE605_Z0_38P8GEV_DW_PXSEC: E605 pCu
-  DYE906_Z0_120GEV_DW_PDXSECRATIO: E906 pd/pp
-  CDF_Z0_1P96TEV_ZRAP: CDF Z
-  D0_Z0_1P96TEV_ZRAP: D0 Z
-  D0_WPWM_1P96TEV_ASY: D0 W→μ asym.
-  ATLAS_DY_7TEV_36PB_ETA: ATLAS W,Z 7 TeV 2010
-  ATLAS_Z0_7TEV_49FB_HIMASS: ATLAS high mass 7 TeV
-  ATLAS_DY_7TEV_46FB_CC: ATLAS W,Z 7 TeV central
-  ATLAS_Z0_7TEV_46FB_CF-Y: ATLAS Z 7 TeV forward
-  ATLAS_Z0_8TEV_LOWMASS_M-Y: ATLAS Z 8 TeV
-  ATLAS_DY_13TEV_TOT: ATLAS W,Z 13 TeV
-  CMS_WPWM_7TEV_ELECTRON_ASY: CMS W→e asym. 7 TeV
-  CMS_WPWM_7TEV_MUON_ASY: CMS W→μ asym. 7 TeV
-  CMS_WPWM_8TEV_MUON_Y: CMS W 8 TeV
-  LHCB_Z0_7TEV_DIELECTRON_Y: LHCb Z→ee 7 TeV
-  LHCB_Z0_8TEV_DIELECTRON_Y: LHCb Z→ee 8 TeV
-  LHCB_DY_7TEV_MUON_Y: LHCb W,Z→μ 7 TeV
-  LHCB_DY_8TEV_MUON_Y: LHCb W,Z→μ 8 TeV
-  LHCB_Z0_13TEV_DIMUON-Y: LHCb Z→μμ 13 TeV
-  LHCB_Z0_13TEV_DIELECTRON-Y: LHCb Z→ee 13 TeV
-  CMS_2JET_7TEV_M12-Y: CMS dijets 7 TeV
-  ATLAS_TTBAR_7TEV_TOT_X-SEC: ATLAS top 7 TeV
-  ATLAS_TTBAR_8TEV_TOT_X-SEC: ATLAS top 8 TeV
-  ATLAS_TTBAR_13TEV_TOT_X-SEC: ATLAS top 13 TeV
-  CMS_TTBAR_5TEV_TOT_X-SEC: CMS top 5 TeV
-  CMS_TTBAR_7TEV_TOT_X-SEC: CMS top 7 TeV
-  CMS_TTBAR_8TEV_TOT_X-SEC: CMS top 8 TeV
-  CMS_TTBAR_13TEV_TOT_X-SEC: CMS top 13 TeV
-  NUTEV_CC_NOTFIXED_FE_NU-SIGMARED: NuTeV ν
-  NUTEV_CC_NOTFIXED_FE_NB-SIGMARED: NuTeV ν̄
+# nnpdf-data's own axis labels are wrong in places: it has CDF's pb as fb, and asymmetries in fb.
+labels:
+  DYE866_Z0_800GEV_DW_RATIO_PDXSECRATIO: {title: E866 pd/pp, quantity: σ(pd) / 2σ(pp)}
+  DYE866_Z0_800GEV_PXSEC: {title: E866 pp, quantity: Drell-Yan cross section}
+  DYE605_Z0_38P8GEV_DW_PXSEC: {title: E605 pCu, quantity: s d²σ/d√τ dy (nb GeV²)}
+  DYE906_Z0_120GEV_DW_PDXSECRATIO: {title: E906 pd/pp, quantity: σ(pd) / 2σ(pp)}
+  CDF_Z0_1P96TEV_ZRAP: {title: CDF Z, quantity: dσ/dy (pb)}
+  D0_Z0_1P96TEV_ZRAP: {title: D0 Z, quantity: (1/σ) dσ/dy}
+  D0_WPWM_1P96TEV_ASY: {title: D0 W→μ asym., quantity: charge asymmetry}
+  ATLAS_DY_7TEV_36PB_ETA: {title: "ATLAS W,Z 7 TeV 2010", quantity: dσ/dy (fb)}
+  ATLAS_Z0_7TEV_49FB_HIMASS: {title: ATLAS high mass 7 TeV, quantity: dσ/dm (fb/GeV)}
+  ATLAS_DY_7TEV_46FB_CC: {title: "ATLAS W,Z 7 TeV central", quantity: dσ/dy (fb)}
+  ATLAS_Z0_7TEV_46FB_CF-Y: {title: ATLAS Z 7 TeV forward, quantity: dσ/dy (fb)}
+  ATLAS_Z0_8TEV_LOWMASS_M-Y: {title: ATLAS Z 8 TeV, quantity: d²σ/dm dy (fb/GeV)}
+  ATLAS_DY_13TEV_TOT: {title: "ATLAS W,Z 13 TeV", quantity: fiducial σ (fb)}
+  CMS_WPWM_7TEV_ELECTRON_ASY: {title: CMS W→e asym. 7 TeV, quantity: charge asymmetry}
+  CMS_WPWM_7TEV_MUON_ASY: {title: CMS W→μ asym. 7 TeV, quantity: charge asymmetry}
+  CMS_WPWM_8TEV_MUON_Y: {title: CMS W 8 TeV, quantity: dσ/dy (fb)}
+  LHCB_Z0_7TEV_DIELECTRON_Y: {title: LHCb Z→ee 7 TeV, quantity: dσ/dy (fb)}
+  LHCB_Z0_8TEV_DIELECTRON_Y: {title: LHCb Z→ee 8 TeV, quantity: dσ/dy (fb)}
+  LHCB_DY_7TEV_MUON_Y: {title: "LHCb W,Z→μ 7 TeV", quantity: σ in the bin (fb)}
+  LHCB_DY_8TEV_MUON_Y: {title: "LHCb W,Z→μ 8 TeV", quantity: σ in the bin (fb)}
+  LHCB_Z0_13TEV_DIMUON-Y: {title: LHCb Z→μμ 13 TeV, quantity: dσ/dy (fb)}
+  LHCB_Z0_13TEV_DIELECTRON-Y: {title: LHCb Z→ee 13 TeV, quantity: dσ/dy (fb)}
+  CMS_2JET_7TEV_M12-Y: {title: CMS dijets 7 TeV, quantity: d²σ/dm dy (pb/GeV)}
+  ATLAS_TTBAR_7TEV_TOT_X-SEC: {title: ATLAS top 7 TeV, quantity: σ (pb)}
+  ATLAS_TTBAR_8TEV_TOT_X-SEC: {title: ATLAS top 8 TeV, quantity: σ (pb)}
+  ATLAS_TTBAR_13TEV_TOT_X-SEC: {title: ATLAS top 13 TeV, quantity: σ (pb)}
+  CMS_TTBAR_5TEV_TOT_X-SEC: {title: CMS top 5 TeV, quantity: σ (pb)}
+  CMS_TTBAR_7TEV_TOT_X-SEC: {title: CMS top 7 TeV, quantity: σ (pb)}
+  CMS_TTBAR_8TEV_TOT_X-SEC: {title: CMS top 8 TeV, quantity: σ (pb)}
+  CMS_TTBAR_13TEV_TOT_X-SEC: {title: CMS top 13 TeV, quantity: σ (pb)}
+  NUTEV_CC_NOTFIXED_FE_NU-SIGMARED: {title: NuTeV ν, quantity: dimuon cross section}
+  NUTEV_CC_NOTFIXED_FE_NB-SIGMARED: {title: NuTeV ν̄, quantity: dimuon cross section}
 
 # For each NAME of a file CF_*_NAME.dat, the grids that it covers and their numbers of bins.
 factors:

@@ -1,20 +1,22 @@
 """The sets that PineAPPL grids predict: hadronic collisions, and DIS that is not inclusive."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import param
 import xarray as xr
 
 import pdfframe as pf
 
-from . import dis, grids, nuclear
-from .commondata import CommonData, observables, parse, root
+from . import dis, grids
+from .commondata import CommonData, folders, metadata_of, observables
+from .nuclear import compact_sources
 
-#: Polarised data, and NNPDF's constraints that are no measurements.
-_OTHERS = re.compile(r".*POL|SHP_ASY|POS_.*|INTEG|DIS")
+#: Why sets of these process types cannot be predicted, even with grids.
+_OBSTACLES = {
+    "POS_.*|INTEG|DIS": "is a constraint or an input of NNPDF's fits, and no measurement",
+    ".*POL|SHP_ASY": "needs polarised PDFs, and pdfframe has only unpolarised ones",
+}
 _GROUPS = {
     "DYP_FT": "Drell-Yan",
     "DY_|INC$": "W and Z",
@@ -32,69 +34,21 @@ _VARIABLES = {
 _BOSONS = {"W⁺": "[-_](Wplus|WP)_", "W⁻": "[-_](Wminus|WM)_"}
 
 
-class NnpdfGridsReader(pf.Reader):
-    """A set of the nnpdf-data package that PineAPPL grids predict, by name."""
-
-    key = "nnpdf-grids"
-    kind = "measurements"
-    variant = param.String("", doc="The variant. By default one whose grids are at hand.")
-
-    names = classmethod(lambda cls: names())
-    grid_recipe = staticmethod(grids.recipe)
-
-    @classmethod
-    def converts(cls, thing: object) -> bool:
-        """Also the names of sets whose grids are absent, so that the error can say so."""
-        return isinstance(thing, str) and holds(thing)
-
-    def convert(self, thing: str) -> xr.Dataset:
-        return self.read_named(thing)
-
-    def read_named(self, name: str) -> xr.Dataset:
-        if not holds(name):
-            raise pf.unknown("set of nnpdf-data", name, names())
-        return read(name, self.variant)
-
-
-class _AnyLayout(CommonData):
-    """Some of these sets list their errors in another order than they define them, or renamed."""
-
-    def sources(self) -> Iterator[tuple[str | None, bool, pf.Array]]:
-        try:
-            return iter(list(super().sources()))
-        except pf.InputError:
-            return self._parsed_in_full()
-
-    def _parsed_in_full(self) -> Iterator[tuple[str | None, bool, pf.Array]]:
-        for content in map(parse, self.files[2:]):
-            definitions, bins = content["definitions"], content["bins"]
-            columns = definitions if definitions.keys() == bins[0].keys() else bins[0]
-            for (key, definition), column in zip(definitions.items(), columns, strict=True):
-                if (scope := definition["type"]) != "SKIP":
-                    name = f"{self.name}:{key}" if scope in ("CORR", "THEORYCORR") else scope
-                    sizes = np.array([own[column] for own in bins], float)
-                    alone = scope in ("UNCORR", "THEORYUNCORR")
-                    yield None if alone else name, definition["treatment"] == "MULT", sizes
-
-
-def _sets(folder: str) -> dict[str, Any]:
-    own = observables(folder).items()
-    return {n: e for n, e in own if not (_OTHERS.fullmatch(e["process_type"]) or dis.holds(n))}
-
-
-def holds(name: str) -> bool:
-    return name in _sets(name.rpartition("_")[0])
+def _obstacle(name: str) -> str:
+    kind = metadata_of(name)["process_type"]
+    return next((why for kinds, why in _OBSTACLES.items() if re.fullmatch(kinds, kind)), "")
 
 
 def names() -> list[str]:
     """The sets whose grids can be downloaded, or lie under PDFFRAME_DATA."""
 
     def build() -> dict[str, pf.Array]:
-        sets = {n: e for path in sorted(root().iterdir()) for n, e in _sets(path.name).items()}
-        pairs = [(n, " ".join(own)) for n, entry in sets.items() for own in _needs(entry).values()]
+        every = (name for folder in folders() for name in observables(folder))
+        sets = [name for name in every if not (_obstacle(name) or dis.holds(name))]
+        pairs = [(n, " ".join(own)) for n in sets for own in _needs(metadata_of(n)).values()]
         return {"needs": np.array(pairs)}
 
-    needs = pf.cached("nnpdf-grids", [pf.version_of("nnpdf-data")], build)["needs"].tolist()
+    needs = pf.cached("nnpdf-needs", [pf.version_of("nnpdf-data")], build)["needs"].tolist()
     return list(dict.fromkeys(name for name, own in needs if _are_at_hand(own.split())))
 
 
@@ -112,11 +66,13 @@ def _are_at_hand(needed: list[str]) -> bool:
 
 def read(name: str, variant: str) -> xr.Dataset:
     """With no `variant`, the default one; or if its grids are absent, one whose grids are not."""
-    data = _AnyLayout.named(name, variant)
-    needs = _needs(observables(name.rpartition("_")[0])[name])
+    if obstacle := _obstacle(name):
+        raise pf.InputError(f"{name} {obstacle}.")
+    data = CommonData.named(name, variant)
+    needs = _needs(metadata_of(name))
     if not (variant or _are_at_hand(needs.get(data.variant, []))):
-        data = _AnyLayout.named(name, next((n for n in needs if _are_at_hand(needs[n])), ""))
-    key = [name, data.variant, *data.files, grids.published()["titles"].get(name)]
+        data = CommonData.named(name, next((n for n in needs if _are_at_hand(needs[n])), ""))
+    key = [name, data.variant, *data.files, grids.published()["labels"].get(name)]
     measured = pf.cached_dataset("nnpdf", key, lambda: _convert(data))
     return pf.registry().get("process", "grids").paired(measured, grids.recipe_name(data))
 
@@ -133,7 +89,7 @@ def _convert(data: CommonData) -> xr.Dataset:
         labels = _kinematics(data, given)
     experiment = name.partition("_")[0]
     with pf.one_thread():
-        sources = list(_compact_sources(data))
+        sources = list(compact_sources(data))
     measured = data.measurements(
         sources,
         **labels,
@@ -141,25 +97,11 @@ def _convert(data: CommonData) -> xr.Dataset:
         experiment={"LHCB": "LHCb", "NUTEV": "NuTeV"}.get(
             experiment, experiment.removeprefix("DY")
         ),
-        title=grids.published()["titles"].get(name, name),
+        **grids.published()["labels"].get(name, {"title": name}),
     )
     if group == "DIS":
         return measured
     return measured.assign_coords(doubt=("point", _doubts(name, labels, measured["value"].values)))
-
-
-def _compact_sources(data: CommonData) -> Iterator[tuple[str | None, bool, pf.Array]]:
-    """E605's copper shares the nuclear modes of iron and lead, and needs some more of its own."""
-    sources = list(nuclear.compact_sources(data))
-    others = [source for source in sources if not re.fullmatch(r"NUCLEAR\d+", source[0] or "")]
-    yield from others
-    if len(others) < len(sources):
-        (shifts, sigma), modes = nuclear._replicas(data), nuclear._modes()
-        rest = shifts - shifts @ modes.T @ modes
-        _, strength, own = np.linalg.svd(rest / sigma[:, None], full_matrices=False)
-        for prefix, chosen in ("", modes), (f"{data.name}:", own[strength > nuclear._NEGLIGIBLE]):
-            for number, mode in enumerate(chosen, 1):
-                yield f"{prefix}nuclear mode {number}", False, shifts @ mode
 
 
 def _middle(variable: dict[str, str]) -> float:

@@ -4,6 +4,7 @@ They come as up to 1,000 replicas, which the lead and iron sets share by name. A
 sources leaves the covariance as it is, and after it all but a few are too small to matter.
 """
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -46,12 +47,18 @@ def _modes() -> pf.Array:
 
 def compact_sources(data: CommonData) -> Iterator[tuple[str | None, bool, pf.Array]]:
     """`data.sources()`, with modes in place of any nuclear replicas."""
-    nuclear = False
-    for source in data.sources():
-        if source[0] and source[0].startswith(_PREFIX) and data.name in _SETS:
-            nuclear = True
-        else:
-            yield source
-    if nuclear:
-        for number, shifts in enumerate(_modes() @ _replicas(data)[0].T, 1):
-            yield f"nuclear mode {number}", False, shifts
+    sources = list(data.sources())
+    others = [source for source in sources if not re.fullmatch(_PREFIX + r"\d+", source[0] or "")]
+    yield from others
+    if len(others) == len(sources):
+        return
+    shifts, sigma = _replicas(data)
+    modes = {"": _modes()}
+    if data.name not in _SETS:
+        # E605's copper shares the modes of iron and lead, and needs some more of its own.
+        rest = shifts - shifts @ modes[""].T @ modes[""]
+        _, strength, own = np.linalg.svd(rest / sigma[:, None], full_matrices=False)
+        modes[f"{data.name}:"] = own[strength > _NEGLIGIBLE]
+    for prefix, chosen in modes.items():
+        for number, sizes in enumerate(chosen @ shifts.T, 1):
+            yield f"{prefix}nuclear mode {number}", False, sizes

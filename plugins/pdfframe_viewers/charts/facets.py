@@ -1,6 +1,6 @@
 """Small multiples within one chart, so that forty panels cost no more to draw than one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,8 @@ from .chart import GREY, Axis, Chart, Key, Lines, Texts
 from .labels import number, power_of_ten
 
 _GAP_X, _GAP_Y = 0.02, 0.03
+#: How many characters fit into the room of one tick along x.
+_CHARACTERS = 3.5
 
 
 @dataclass
@@ -50,21 +52,25 @@ class Facets:
         top = 1 - _GAP_Y - (size - 1) / row_height - row
         titles = Texts(column + 0.5, top, self.titles, "center", size)
         most_x, most_y = max(24 // self.columns, 3), min(row_height // 17, 7)
-        along = _ticks(self.x, most_x, _GAP_X)
-        upward = [_ticks(axis, most_y, _GAP_Y) for axis in self.ys]
+        along = _ticks(self.x, _side_by_side(self.x, most_x), _GAP_X)
+        upward = [_ticks(axis, _round_values(axis, most_y), _GAP_Y) for axis in self.ys]
         mark = (self.columns / 220, 4 / row_height)
         outlines = [
             _frame(along, upward[r], mark) + np.array([c, -r])
             for r, c in zip(row, column, strict=True)
         ]
         frames = Lines([tuple(np.vstack(outlines).T)], GREY, 0.7, tips=None)
-        x = _spanning(dict.fromkeys(range(self.columns), self.x), most_x, _GAP_X)
-        y = _spanning({-row: axis for row, axis in enumerate(self.ys)}, most_y, _GAP_Y)
+        x = _spanning(dict.fromkeys(range(self.columns), self.x), most_x, _GAP_X, _side_by_side)
+        y = _spanning(
+            {-row: axis for row, axis in enumerate(self.ys)}, most_y, _GAP_Y, _round_values
+        )
         height = 75 + row_height * len(self.ys)
         return Chart(x, y, [frames, *layers, titles], legend, notes, height, faceted=True)
 
 
-def _spanning(axes: dict[int, Axis], most: int, gap: float) -> Axis:
+def _spanning(
+    axes: dict[int, Axis], most: int, gap: float, labels: Callable[[Axis, int], dict[float, str]]
+) -> Axis:
     """One axis over several panels. Each of `axes` starts at its key, and is one unit long."""
 
     def between(low: float, high: float) -> dict[float, str]:
@@ -76,7 +82,7 @@ def _spanning(axes: dict[int, Axis], most: int, gap: float) -> Axis:
                 ends = np.log(axis.limits) if axis.log else np.array(axis.limits)
                 ends = ends[0] + seen * (ends[1] - ends[0])
                 part = replace(axis, limits=tuple(np.exp(ends) if axis.log else ends))
-                for value, text in _round_values(part, max(round(count * share), 2)).items():
+                for value, text in labels(part, max(round(count * share), 2)).items():
                     ticks[start + float(_inset(axis.fraction(value), gap))] = text
         return ticks
 
@@ -101,10 +107,20 @@ def _frame(along: Iterable[float], upward: Iterable[float], mark: tuple[float, f
     return np.array(line)
 
 
-def _ticks(axis: Axis, most: int, gap: float) -> dict[float, str]:
+def _ticks(axis: Axis, labels: dict[float, str], gap: float) -> dict[float, str]:
     """Labels by their place within a panel."""
-    labels = _round_values(axis, most)
     return {float(_inset(axis.fraction(value), gap)): text for value, text in labels.items()}
+
+
+def _side_by_side(axis: Axis, most: int) -> dict[float, str]:
+    """`_round_values`, with as many fewer as keeps their texts apart along x."""
+    for count in range(most, 1, -1):
+        labels = _round_values(axis, count)
+        lengths = np.array([len(text) for text in labels.values()])
+        room = abs(np.diff(axis.fraction(np.array(list(labels))))) * most * _CHARACTERS
+        if (room >= (lengths[1:] + lengths[:-1]) / 2 + 0.5).all():
+            break
+    return labels
 
 
 def _round_values(axis: Axis, most: int) -> dict[float, str]:

@@ -119,8 +119,11 @@ class DataTheory(ChartViewer):
     def _value_label(self, data: xr.Dataset) -> str:
         if self.ratio:
             return "ratio to theory"
-        observables = set(data["observable"].values) if "observable" in data else set()
-        return (axis_label(observables.pop()) if len(observables) == 1 else "") or "value"
+        for label in "quantity", "observable":
+            names = set(data[label].values) if label in data else set()
+            if len(names) == 1 and isinstance(name := names.pop(), str) and name:
+                return axis_label(name)
+        return "value"
 
 
 def _theory_layers(series: pf.Array, x: pf.Array, theory: Band, ends: Any) -> list[Any]:

@@ -124,11 +124,40 @@ def test_mistyped_names_get_suggestions():
         pf.load("slac-p", variant="legacie")
 
 
-def test_errors_in_another_order_are_refused(tmp_path):
+def test_errors_are_found_by_name_or_else_by_place(tmp_path):
     head = "definitions: {a: {}, b: {}}\nbins:\n- a: 1\n  b: -2e-3\n"
-    (file := tmp_path / "errors.yaml").write_text(head + "- a: 3\n  b: 4\n")
-    assert commondata.errors(file)[1].tolist() == [[1, -2e-3], [3, 4]]
-    for rest in "- b: 4\n  a: 3\n", "- a: 3\n":
-        file.write_text(head + rest)
-        with pytest.raises(pf.InputError, match="damaged"):
-            commondata.errors(file)
+    file = tmp_path / "errors.yaml"
+    for text in (
+        head + "- a: 3\n  b: 4\n",
+        head + "- b: 4\n  a: 3\n",
+        head.replace(" a: 1", " c: 1") + "- c: 3\n  b: 4\n",
+    ):
+        file.write_text(text)
+        assert commondata.errors(file)[1].tolist() == [[1, -2e-3], [3, 4]]
+    file.write_text(head + "- a: 3\n")
+    with pytest.raises(pf.InputError, match="damaged"):
+        commondata.errors(file)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("ATHENA_NC_105GEV_EP_ALL", "needs polarised PDFs"),
+        ("STAR-2005_1JET_200GEV_ALL", "needs polarised PDFs"),
+        ("NNPDF_POS_2P24GEV_XUQ-POLARIZED", "no measurement"),
+        ("NNPDF_POS_2P24GEV_F2D", "no measurement"),
+        ("CMS_TTBAR_13TEV_35P9FB-1_TOT_X-SEC", "grids"),
+        ("H1_1JET_319GEV_290PB-1_DIF_PTQ2", "grids"),
+    ],
+)
+def test_a_set_that_cannot_be_predicted_gives_the_cause(name, cause):
+    with pytest.raises(pf.InputError, match=cause) as raised:
+        pf.load(name)
+    assert name in str(raised.value) and "Unknown" not in str(raised.value)
+
+
+def test_a_name_cannot_lead_out_of_the_package(tmp_path):
+    (tmp_path / "metadata.yaml").write_text("implemented_observables: [{observable_name: A}]")
+    assert commondata.metadata_of("NMC_NC_NOTFIXED_EM-F2")
+    for name in f"{tmp_path}_A", "../commondata/NMC_NC_NOTFIXED_EM-F2":
+        assert not commondata.metadata_of(name)

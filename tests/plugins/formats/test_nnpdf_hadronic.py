@@ -11,8 +11,8 @@ import pytest
 
 import pdfframe as pf
 from made_up_grids import convolved, write_grid
-from pdfframe.testing import check_plugin, made_up
-from pdfframe_formats.nnpdf import grids, hadronic
+from pdfframe.testing import made_up
+from pdfframe_formats.nnpdf import commondata, grids, hadronic
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,6 @@ def test_a_part_of_a_set_gets_its_share_of_the_factors(nnpdf40, needs_hoppet):
 def test_sets_load_by_name_with_the_variant_that_has_grids(outside_data):
     assert pf.load("CMS_TTBAR_7TEV_TOT_X-SEC").attrs["variant"] == "legacy_theory"
     assert "CMS_2JET_7TEV_M12-Y" in hadronic.names()
-    check_plugin(pf.registry().get("reader", "nnpdf-grids"), "ATLAS_Z0_13TEV_TOT")
 
 
 def test_absent_grids_are_the_cause_until_they_are_under_pdfframe_data(tmp_path, monkeypatch):
@@ -47,7 +46,7 @@ def test_absent_grids_are_the_cause_until_they_are_under_pdfframe_data(tmp_path,
         pf.load(name)
     assert name not in hadronic.names()
     (tmp_path / "grids").mkdir()
-    metadata = hadronic.CommonData.named(name).metadata
+    metadata = commondata.CommonData.named(name).metadata
     files = [
         write_grid(tmp_path / "grids" / f"{grid}.pineappl.lz4", bins=5, seed=seed)
         for seed, (grid,) in enumerate(grids.grids_of(metadata))
@@ -59,8 +58,8 @@ def test_absent_grids_are_the_cause_until_they_are_under_pdfframe_data(tmp_path,
 
 
 def test_errors_listed_in_another_order_keep_their_names():
-    data = hadronic._AnyLayout.named("CMS_1JET_7TEV_R07-PTY")
-    first = hadronic.parse(data.files[2])["bins"][0]
+    data = commondata.CommonData.named("CMS_1JET_7TEV_R07-PTY")
+    first = commondata.parse(data.files[2])["bins"][0]
     uncorrelated = [sizes[0] for name, _, sizes in data.sources() if name is None]
     assert uncorrelated == [float(first["stat"])]
 

@@ -9,7 +9,7 @@ import pytest
 import pdfframe as pf
 from made_up_grids import NLO, convolved, write_grid
 from pdfframe.qcd.theory import qcd_of
-from pdfframe.testing import check_plugin, made_up
+from pdfframe.testing import made_up
 from pdfframe.toolkit import Axis, axis_of, with_images
 from pdfframe_processes.grids import recipe as recipes
 
@@ -199,11 +199,3 @@ def test_images_axes_and_cuts():
     dis = paired(write_grid("c.lz4", (2212,)), x=0.1, q2=[2, 5, 20])
     assert pf.DataSettings().keeps(dis).tolist() == [False, True, True]
     assert pf.DataSettings(q2_min=10).keeps(dis).tolist() == [False, False, True]
-
-
-def test_the_contracts_are_kept():
-    get = pf.registry().get
-    check_plugin(get("process", "grids"), paired("a.lz4"))
-    check_plugin(get("process", "dis-grids"), paired(write_grid("c.lz4", (2212,))))
-    Path("z.csv").write_text("value,stat\n1,0.1\n2,0.1\n3,0.1\n")
-    check_plugin(get("reader", "grids"), Path("z.csv"), grids="a.lz4")
