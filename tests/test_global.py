@@ -79,7 +79,8 @@ def test_dimuons_are_nnpdfs(everything, nnpdf40, reference):
     data = pf.cut(everything, include="NuTeV", q2_min=3.5, w2_min=12.5)
     expected = table(reference, "neutrino_predictions.csv")["nnlo"][data["point"].values].values
     gap = abs(pf.predict(data, nnpdf40).values[0] - expected)
-    # The grids have four flavours. NNPDF's numbers differ from them above its bottom threshold.
+    # Above m_b, NNPDF's numbers step up by 3 to 12%, about as yadism's do for massless charm.
+    # The grids keep its mass: their theory card has the bottom threshold at 4 m_b.
     assert (gap / expected)[data["q2"] < 4.92**2].max() < 2e-3
     assert (gap / pf.total_error(data)).max() < 0.5
 

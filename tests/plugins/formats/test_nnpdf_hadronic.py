@@ -103,3 +103,12 @@ def test_a_wrong_or_absent_download_is_named(served, tmp_path):
     (tmp_path / "site" / "kfactors" / "CF_QCD_ATLASWZRAP36PB.dat").write_text("1\n" * 30)
     with pytest.raises(pf.InputError, match=r"wrong checksum for .*CF_QCD_ATLASWZRAP36PB"):
         pf.load("atlas-wz-2010")
+
+
+def test_a_set_in_a_folder_with_a_hyphen_loads(tmp_path, monkeypatch):
+    name = "CMS_TTBAR_13TEV_35P9FB-1_TOT_X-SEC"
+    monkeypatch.setenv("PDFFRAME_DATA", str(tmp_path))
+    (tmp_path / "grids").mkdir()
+    ((grid,),) = grids.grids_of(commondata.metadata_of(name))
+    write_grid(tmp_path / "grids" / f"{grid}.pineappl.lz4", bins=1)
+    assert pf.load(name)["value"].values == pytest.approx([803])  # arXiv:1812.10505, in pb

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import pdfframe as pf
-from pdfframe_viewers.charts.chart import Areas, Boxes, Dots, Segments, Texts
+from pdfframe.testing import made_up
+from pdfframe_viewers.charts.chart import Areas, Axis, Boxes, Dots, Segments, Texts
+from pdfframe_viewers.charts.facets import Facets
 from pdfframe_viewers.fit.arrangement import MAX_PANELS, arrange, bins_of
 from pdfframe_viewers.fit.summary import with_error
 from viewer_samples import cloud, flat_pdfs, layers, rendered, source_in
@@ -117,3 +119,22 @@ def test_dijets_have_their_own_axes_and_a_place_in_the_kinematic_plane(outside_d
     dots = chart.layers[0]
     assert chart.y.label == "μ (GeV)" and set(dots.points) == set(dijets["point"].values)
     assert ((dots.x > 0) & (dots.x <= 1) & (dots.y > 100)).all()
+
+
+def test_hadronic_data_have_their_quantity_and_a_panel_for_each_boson(outside_data):
+    compared = pf.compare(pf.load(["cms-w-8", "nmc-ratio"]), made_up("fit").isel(member=[0]))
+    charts = [
+        pf.view(compared, "data-theory", dataset=name).chart()
+        for name in ("CMS_WPWM_8TEV_MUON_Y", "NMC_NC_NOTFIXED_EM-F2")
+    ]
+    assert [chart.y.label for chart in charts] == ["dσ/dy (fb)", "F₂ᵈ / F₂ᵖ"]
+    assert arrange(pf.load("cms-w-8"), "auto").titles == ["W⁺", "W⁻"]
+
+
+@pytest.mark.parametrize(
+    ("limits", "texts"),
+    [((0.001, 0.5), ["10⁻²", "10⁻¹"]), ((0.02, 0.6), ["0.05", "0.1", "0.2", "0.5"])],
+)
+def test_narrow_panels_have_only_the_ticks_that_fit(limits, texts):
+    facets = Facets(list("abc"), 3, Axis("x", limits, log=True), [Axis("y", (0, 1))])
+    assert list(facets.chart([], [], [], 100).x.ticks.values()) == 3 * texts

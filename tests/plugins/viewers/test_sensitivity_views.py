@@ -130,3 +130,9 @@ def test_a_lasso_in_the_browser(browser, marked, results):
         until(lambda: sorted(link.selection) == [0, 1])
         assert page.evaluate("window.ran") is None
     assert traffic.errors == traffic.outside == []
+
+
+def test_l2_calls_datasets_by_their_titles(world_fit):
+    chart = pf.view(pf.analyse(world_fit, "l2", by="dataset", steps=5), "l2", curves=20).chart()
+    named = {key.label for key in chart.legend} - {"priors", "total"}
+    assert named == set(world_fit["title"].values)
