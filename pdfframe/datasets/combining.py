@@ -9,6 +9,7 @@ import xarray as xr
 from ..framework.errors import InputError
 from ..framework.kinds import Array, as_text, check, labels, make
 from ..framework.provenance import stamp
+from ..framework.registry import registry
 
 
 def combine(parts: Sequence[xr.Dataset]) -> xr.Dataset:
@@ -34,7 +35,12 @@ def joined(parts: Sequence[xr.Dataset]) -> xr.Dataset:
         shifts[end - part.sizes["point"] : end, own] = part["correlated"].values
 
     def column(name: str) -> tuple[str, Array]:
-        pieces = [part.variables[name].values if name in part.variables else None for part in parts]
+        # A set with no title of its own goes by its name.
+        found = (
+            p.variables.get(name, p.variables["dataset"] if name == "title" else None)
+            for p in parts
+        )
+        pieces = [None if variable is None else variable.values for variable in found]
         text = any(piece is not None and piece.dtype.kind in "OUT" for piece in pieces)
         filled = [
             np.full(part.sizes["point"], "" if text else np.nan) if piece is None else piece
@@ -65,12 +71,14 @@ def joined(parts: Sequence[xr.Dataset]) -> xr.Dataset:
 def _refuse_repeats(data: xr.Dataset, part: Array) -> None:
     """Two parts are one measurement if most points of one recur in the other under new names.
 
-    A point recurs if it has the same kinematics and relative error, and either the same value or,
+    A point recurs if it has the same reaction, place and relative error, and either the same value or,
     as where one file gives a reduced cross section, another observable.
     """
     own = {str(name): variable.values for name, variable in data.variables.items()}
-    placed = ("x", "q2") if "q2" in own else [n for n in labels(data) if own[n].dtype.kind == "f"]
-    places = [np.nan_to_num(own[name], nan=-1) for name in placed if name in own]
+    numbers = [name for name in labels(data) if own[name].dtype.kind == "f"]
+    # Where x and Q² place a point, files may differ in the rounding of its other numbers.
+    placed = np.isfinite(own["q2"]) if "q2" in numbers else np.full(len(part), False)
+    places = [np.where(placed & (n not in ("x", "q2")), 0, np.nan_to_num(own[n])) for n in numbers]
     if part[-1] == 0 or not places:
         return
     value, shifts = own["value"], own["correlated"]
@@ -82,13 +90,19 @@ def _refuse_repeats(data: xr.Dataset, part: Array) -> None:
     one, other = np.sort([order[:-1], order[1:]], axis=0)
     alike = np.all([place[one] == place[other] for place in places], axis=0)
     alike &= (part[one] != part[other]) & np.isclose(error[one], error[other], rtol=0.02, atol=0)
+    reactions = {
+        name for process in registry().plugins("process").values() for name in process.labels
+    }
+    for name in reactions.intersection(own) - {"process", "observable", *numbers}:
+        texts = own[name][one], own[name][other]
+        alike &= (texts[0] == texts[1]) | (texts[0] == "") | (texts[1] == "")
     same = np.isclose(value[one], value[other], rtol=2e-4, atol=0)
     if (
         "observable" in own
         and alike.any()
-        and np.ptp(error[one[alike]]) > 0.2 * error[one[alike]].max()
+        and np.ptp(error[one[alike]]) > error[one[alike]].max() / 5
     ):
-        same |= own["observable"][one] != own["observable"][other]
+        same |= placed[one] & (own["observable"][one] != own["observable"][other])
     one, other, sizes = one[alike & same], other[alike & same], np.bincount(part)
     pairs = np.unique([part[one], part[other]], axis=1, return_index=True, return_counts=True)
     for pair, first, count in zip(pairs[0].T, *pairs[1:], strict=True):

@@ -11,7 +11,7 @@ from ..framework.errors import InputError, unknown
 from ..framework.kinds import Array, as_text, check, kind_of
 from ..framework.provenance import stamp
 from ..framework.registry import registry
-from ..qcd.process import Labels, WithProcessOptions, by_process
+from ..qcd.process import WithProcessOptions, by_process, governed
 from .catalog import catalog
 from .io import load
 
@@ -44,10 +44,9 @@ class Cuts(WithProcessOptions):
         """Whether each point passes. A process's cuts spare the points of other processes."""
         keep, claims = np.ones(data.sizes["point"], bool), by_process(data)
         for kind in registry().plugins("process").values():
-            own = [claims[owner] for owner in (kind, None) if owner in claims]
-            if own and any(getattr(self, name, None) is not None for name in kind.cut_options):
-                rows = np.any(own, axis=0)
-                keep[rows] &= kind.given(self).keeps(Labels(data, rows))
+            if any(getattr(self, name, None) is not None for name in kind.cut_options):
+                for rows, passes in governed(kind, claims, data, kind.given(self).keeps):
+                    keep[rows] &= passes
         if self.include:
             keep &= _belongs(data, self.include)
         if self.exclude:

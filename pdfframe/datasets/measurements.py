@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..framework.errors import InputError
 from ..framework.kinds import Array, as_text, make
 from ..framework.registry import registry
-from ..qcd.process import Labels, by_process
+from ..qcd.process import by_process, governed
 
 _ROUNDING = 1e-6  # of a correlation
 
@@ -158,11 +158,10 @@ def check_values(data: xr.Dataset, where: Callable[[int], str] | None = None) ->
     require(added + scaled + total > 0, added, "the uncorrelated error must be positive")
     claims = by_process(data)
     for kind in registry().plugins("process").values():
-        # A point of no process answers to all of them, or a typo would spare it the checks.
-        masks = [claims[owner] for owner in (kind, None) if owner in claims]
-        rows = np.flatnonzero(np.any(masks, axis=0))
-        for rule, values, good in kind().faults(Labels(data, rows)) if len(rows) else ():
-            require(good, values, rule, rows)
+        faults = governed(kind, claims, data, lambda points, kind=kind: [*kind().faults(points)])
+        for rows, rules in faults:
+            for rule, values, good in rules:
+                require(good, values, rule, rows)
 
 
 def total_error(data: xr.Dataset) -> xr.DataArray:

@@ -1,5 +1,6 @@
 """Predictions for measurements from a shape, a fit or a set of PDFs."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,8 @@ def predict(data: xr.Dataset, source: Any = None, /, theory: Any = None) -> xr.D
 
     - `data`: the measurements, or a fit for its points.
     - `source`: a shape or its key, a fit, or a set of PDFs.
-    - `theory`: PDFs bring their own evolution, α_s and masses. By default it has their order.
+    - `theory`: PDFs bring their own evolution, α_s and masses. By default it is that of
+      their fit, or else has their order.
     """
     data = check(data, "measurements", "fit")
     coords = point_coords(data)
@@ -42,7 +44,8 @@ def predict(data: xr.Dataset, source: Any = None, /, theory: Any = None) -> xr.D
             raise InputError(f"These parameters give no finite predictions. {NOT_ALLOWED}")
         return xr.DataArray(values, coords, "point", "prediction")
     source = check(source, "pdfs", "fit")
-    if "setup" in source.attrs and "member_parameters" in source and theory is None:
+    own = theory is None or (isinstance(theory, str) and theory == source.attrs.get("theory"))
+    if "setup" in source.attrs and "member_parameters" in source and own:
         values = model_like(source, data).predict(source["member_parameters"].values)
     else:
         grid, theory = pdfs(source), _theory_for(source, theory)
@@ -55,8 +58,8 @@ def predict(data: xr.Dataset, source: Any = None, /, theory: Any = None) -> xr.D
 
 
 def _theory_for(source: xr.Dataset, theory: Any) -> Theory:
-    if isinstance(theory, Theory):
-        return theory
+    if theory is not None and not isinstance(theory, str):
+        return create("theory", theory)
     if "order" not in source.attrs:
         raise InputError("These PDFs do not say their order. Pass theory=pf.theory(order=…).")
     order = source.attrs["order"]
@@ -65,7 +68,11 @@ def _theory_for(source: xr.Dataset, theory: Any) -> Theory:
     # A fit or its export says in which scheme its PDFs were found, and they hold in no other.
     schemes = Theory.param.scheme.objects
     scheme = {"scheme": source.attrs["scheme"]} if source.attrs.get("scheme") in schemes else {}
-    return create("theory", theory or next(able, None), order=order, **scheme)
+    # PDFs that stem from a fit keep that fit's other options too, such as its scales.
+    key, options = json.loads(source.attrs.get("setup", "{}")).get("theory", (None, {}))
+    kind = registry().get("theory", theory or (key if key in dict(theories) else next(able, None)))
+    options = {name: value for name, value in options.items() if name in kind.declared()}
+    return create("theory", kind, **options | {"order": order, **scheme})
 
 
 def compare(

@@ -52,7 +52,7 @@ def responses(fit: xr.Dataset, /) -> xr.Dataset:
     """
     fit = require_converged(check(fit, "fit"), "responses")
     members, residuals = fit["member"], fit["member_residual"].values
-    if members[0] != 0 and members.attrs.get("size") != members.size:
+    if members[0] != 0:
         raise InputError("Responses are measured from member 0, which must come first.")
     attrs = {name: fit.attrs[name] for name in _KEPT_ATTRIBUTES if name in fit.attrs}
     points = with_images(point_coords(fit).to_dataset())

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from typing import Any, ClassVar
@@ -145,6 +145,10 @@ class Plugin(Options):
     slow: ClassVar[bool] = False
     #: Installed distributions whose versions bear on the numbers.
     libraries: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def check_beside(cls, others: Iterable[Any]) -> None:
+        """Raise `pf.InputError` if this class cannot be used with the others of its role."""
 
     @classmethod
     def description(cls) -> str:

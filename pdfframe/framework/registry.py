@@ -61,6 +61,7 @@ class Registry:
         if isinstance(plugin, type):
             _check_class(plugin, getattr(plugin, "role", ""))
             added: Any = plugin
+            added.check_beside(p for p in self.plugins(added.role).values() if p.key != added.key)
             self._added[added.role][added.key] = added
             self._registrations[added.role] += 1
         elif isinstance(plugin, str | os.PathLike):
@@ -136,6 +137,7 @@ class Registry:
         for origin, plugin in self._results(HOOKS[role]):
             with self.reporting(f"{origin}.{getattr(plugin, '__name__', plugin)}"):
                 _check_class(plugin, role)
+                plugin.check_beside(classes.values())
                 if classes.setdefault(plugin.key, plugin) is not plugin:
                     raise InputError(f"the {role} {plugin.key!r} exists already")
         return classes

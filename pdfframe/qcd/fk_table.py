@@ -113,12 +113,15 @@ class FkTable:
 
 def _table(part: Part, qcd: Qcd, flavours: tuple[str, ...]) -> Arrays:
     key = [flavours, list(part.points), *part.points.values(), *part.operator.key]
-    return cached_for([qcd.theory, part.process], "fk", key, lambda: _build(part, qcd, flavours))
+    table = cached_for([qcd.theory, part.process], "fk", key, lambda: _build(part, qcd, flavours))
+    part.refuse(qcd, table["outside"])
+    return table
 
 
 def _build(part: Part, qcd: Qcd, flavours: tuple[str, ...]) -> Arrays:
     linear, bilinear = np.zeros((part.size, len(flavours) * len(X_NODES))), []
-    for term in part.operator.terms():
+    found: Arrays = {"outside": np.full(part.size, False)}
+    for term in part.terms(qcd, found["outside"]):
         if isinstance(term, Bilinear):
             bilinear.append(term)
             continue
@@ -126,6 +129,10 @@ def _build(part: Part, qcd: Qcd, flavours: tuple[str, ...]) -> Arrays:
         pulled = pull_back(qcd.theory, weights, term.q, flavours)
         np.add.at(linear, term.rows, pulled.reshape(len(pulled), -1))
     if not bilinear:
-        return {"linear": linear}
+        return found | {"linear": linear}
     encoder, forms = compressed(bilinear, part.size, qcd.theory, flavours)
-    return {"encoder": encoder, "forms": forms, **({"linear": linear} if linear.any() else {})}
+    return found | {
+        "encoder": encoder,
+        "forms": forms,
+        **({"linear": linear} if linear.any() else {}),
+    }

@@ -1,12 +1,13 @@
 """The process role: the physics that leads from evolved PDFs to one kind of measurement."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 import xarray as xr
 
+from ..framework.errors import InputError
 from ..framework.kinds import Array
 from ..framework.plugin import Options, Plugin
 from ..framework.registry import registry
@@ -67,6 +68,17 @@ class Process(Plugin):
     @classmethod
     def claims(cls, name: object) -> bool:
         return name in cls.names
+
+    @classmethod
+    def check_beside(cls, others: Iterable[Any]) -> None:
+        """Options of one name are one option, so another default would change the other's fits."""
+        for other in others:
+            for name, theirs in other.declared().items():
+                if name in cls.declared() and cls.declared()[name].default != theirs.default:
+                    raise InputError(
+                        f"The process {other.key} has an option {name} too, with another default. "
+                        f"Give that of {cls.key} another name."
+                    )
 
     def operator(self, points: Points, qcd: Qcd) -> Operator:
         """The weights on the PDFs for these points. Leave long work to its `terms`."""
@@ -184,6 +196,19 @@ def by_process(data: xr.Dataset) -> dict[Any, Array]:
         owner = registry().claimant("process", name)
         found[owner] = found.get(owner, ~left) | (names == name)
     return dict(sorted(found.items(), key=lambda item: item[1].argmax()))
+
+
+def governed(kind: Any, claims: dict[Any, Array], data: xr.Dataset, ask: Any) -> Iterator[Any]:
+    """The rows and `ask(labels)` for a process's own points, and for those of no process.
+
+    The second answer to every process whose labels they have, or a typo would spare them all.
+    """
+    for owner in (owner for owner in (kind, None) if owner in claims):
+        try:
+            yield np.flatnonzero(claims[owner]), ask(Labels(data, claims[owner]))
+        except KeyError as lacking:
+            if owner is not None:
+                raise InputError(f"The process {kind.key} needs the label {lacking}.") from None
 
 
 def with_images(data: xr.Dataset) -> xr.Dataset:

@@ -56,14 +56,15 @@ def contracted(data: xr.Dataset, grid: xr.Dataset, theory: Theory) -> Array:
     for number, coupling in enumerate(couplings):
         members = np.flatnonzero(coupling_of.ravel() == number)
         values = GridValues(grid if len(couplings) == 1 else grid.isel(member=members), partons)
-        parts, rule = parts_of(
-            data, np.ones(result.shape[1], bool), _qcd_of(grid, theory, coupling)
-        )
+        qcd = _qcd_of(grid, theory, coupling)
+        parts, rule = parts_of(data, np.ones(result.shape[1], bool), qcd)
         rows = [np.zeros((len(members), part.size)) for part in parts]
         with one_thread():
             for part, own in zip(parts, rows, strict=True):
-                for term in part.operator.terms():
+                outside = np.full(part.size, False)
+                for term in part.terms(qcd, outside):
                     (_add_linear if isinstance(term, Linear) else _add_bilinear)(own, term, values)
+                part.refuse(qcd, outside)
         needed = [own[:, part.rows] for part, own in zip(parts, rows, strict=True)]
         result[members] = rule.points(np.hstack(needed))
     return result

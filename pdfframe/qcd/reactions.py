@@ -1,6 +1,8 @@
 """Sorting points into the operators that predict them, for a fit and a published set alike."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,9 @@ import xarray as xr
 from ..framework.errors import InputError
 from ..framework.kinds import Array
 from ..framework.registry import registry
-from .operator import Operator, Rule
+from .operator import Bilinear, Linear, Operator, Rule
 from .process import Labels, Points, Process, Qcd, by_process
+from .x_grid import X_NODES
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,33 @@ class Part:
     #: How many rows the operator has, and those that the kept points need.
     size: int
     rows: Array
+    #: The identities of its points, fetched only for a message.
+    identities: Callable[[], Array]
+
+    def terms(self, qcd: Qcd, outside: Array) -> Iterator[Linear | Bilinear]:
+        """The operator's terms, less those beyond the PDFs, whose rows are marked in `outside`."""
+        for term in self.operator.terms():
+            x = np.r_[term.x1, term.x2] if isinstance(term, Bilinear) else term.x
+            good = (term.q >= qcd.q_min * (1 - 1e-9)) & (term.q <= qcd.q_max * (1 + 1e-9))
+            good &= x is X_NODES or ((x >= qcd.x_min * (1 - 1e-9)) & (x <= 1 + 1e-9)).all()
+            if good.all():
+                yield term
+            elif isinstance(term, Bilinear):
+                outside[term.row] = True
+            else:
+                outside[term.rows[~good]] = True
+                if good.any():
+                    yield Linear(term.rows[good], term.q[good], term.weights[good], term.x)
+
+    def refuse(self, qcd: Qcd, outside: Array) -> None:
+        """Raise if a needed row lies beyond the PDFs."""
+        if len(rows := self.rows[outside[self.rows]]):
+            names, divisors = self.identities(), self.operator.divisors
+            point = rows[0] if rows[0] < len(names) else np.argmax(divisors == rows[0])
+            raise InputError(
+                f"Point {names[point]} cannot be predicted: it needs PDFs outside their range, "
+                f"x from {qcd.x_min:g} to 1 and Q from {qcd.q_min:.4g} to {qcd.q_max:g} GeV."
+            )
 
 
 def parts_of(data: xr.Dataset, keep: Array, qcd: Qcd, *hosts: Any) -> tuple[list[Part], Rule]:
@@ -32,11 +62,12 @@ def parts_of(data: xr.Dataset, keep: Array, qcd: Qcd, *hosts: Any) -> tuple[list
     numerators, divisors = np.full((2, len(keep)), -1)
     for process, own, points in _grouped(data, keep, qcd, hosts):
         operator, kept = process.operator(points, qcd), np.flatnonzero(keep[own])
+        identities = partial(Labels(data, own).__getitem__, "point")
         below = np.full(len(kept), -1) if operator.divisors is None else operator.divisors[kept]
         rows = np.union1d(kept, below[below >= 0])
         numerators[own[kept]] = first + np.searchsorted(rows, kept)
         divisors[own[kept]] = np.where(below >= 0, first + np.searchsorted(rows, below), -1)
-        parts.append(Part(process, points, operator, operator.rows(len(own)), rows))
+        parts.append(Part(process, points, operator, operator.rows(len(own)), rows, identities))
         first += len(rows)
     numerators, divisors = numerators[keep], divisors[keep]
     in_order = np.array_equal(numerators, np.arange(len(numerators)))

@@ -16,9 +16,11 @@ HERA = {"shape": "herapdf", "covariance": "experimental", "delta_chi2": 1}
 COMMAND = "fit hera --shape herapdf --covariance experimental --no-target-mass --scheme massless --delta-chi2 1"
 COLD = f"""
 import time, pdfframe as pf, scipy.interpolate, scipy.special
-hera, theory = pf.load("hera"), pf.theory(scheme="massless", target_mass=False)
+hera = pf.load("hera")
+theory = pf.theory(scheme="massless", target_mass=False)
 pf.fit, pf.shape(), pf.create("fitter")
-import os; os.environ["PDFFRAME_CACHE"] = os.environ["EMPTY_CACHE"]
+import os
+os.environ["PDFFRAME_CACHE"] = os.environ["EMPTY_CACHE"]
 start = time.perf_counter()
 pf.fit(hera, theory=theory, **{HERA})
 print(time.perf_counter() - start)

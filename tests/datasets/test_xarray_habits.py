@@ -121,6 +121,16 @@ def test_a_trimmed_grid_is_not_read_as_zero_or_extrapolated(habit, cause):
             verb()
 
 
+def test_responses_need_the_best_fit_first():
+    with pytest.raises(pf.InputError, match="member 0"):
+        pf.responses(
+            made_up("fit")
+            .sortby("member", ascending=False)
+            .drop_attrs(deep=False)
+            .assign_attrs(kind="fit")
+        )
+
+
 def test_gradients_take_labelled_arrays():
     fit = made_up("fit")
     values, model = pf.evaluate(fit, "g", [0.01, 0.1], 10), pf.error_model(fit)

@@ -91,3 +91,18 @@ def test_a_copy_of_a_file_is_refused(tmp_path):
         (tmp_path / name).write_text("x,Q2,F2p,stat\n0.01,12,0.79,0.01\n0.1,12,0.41,0.02\n")
     with pytest.raises(pf.InputError, match=r"e and e \(1\)"):
         pf.load([tmp_path / "e.csv", tmp_path / "e (1).csv"])
+
+
+def test_other_targets_and_unplaced_points_are_no_copies(hera):
+    about = {"x": [0.01, 0.1], "q2": 12, "process": "EM", "observable": "F2"}
+    parts = [
+        pf.measurements([0.8, 0.4], 0.01, target=t, dataset=t, **about)
+        for t in ("proton", "deuteron")
+    ]
+    errors = np.array([0.01, 0.02, 0.04])
+    parts += [
+        pf.measurements([n] * 3, n * errors, observable=f"o{n}", dataset=f"made-up {n}")
+        for n in (1, 2)
+    ]
+    both = pf.combine([hera, *parts])
+    assert both["title"].values[-1] == "made-up 2"

@@ -1,4 +1,5 @@
 import numpy as np
+import param
 import pytest
 
 import pdfframe as pf
@@ -59,3 +60,33 @@ def test_points_that_no_process_knows_are_refused_by_name(hera):
     typo = pf.measurements([1.0], 0.1, dataset="typo", process="NX", x=0.1, q2=100)
     with pytest.raises(pf.InputError, match=r"typo:0 .*'NX' is unknown"):
         pf.fit(pf.combine([hera, typo]))
+
+
+def test_a_process_may_not_change_anothers_defaults(own_registry):
+    members = {"key": "clash", "cut_options": ("q2_min",), "q2_min": param.Number(20.0)}
+    with pytest.raises(pf.InputError, match="dis has an option q2_min too"):
+        pf.register(type("Clash", (Luminosity,), members))
+
+
+def test_a_cut_on_its_own_label_spares_strangers(own_registry, hera):
+    members = {"key": "cutting", "cut_options": ("least",), "least": param.Number(20.0)}
+    members["keeps"] = lambda self, points: points["scale"] > self.least
+    pf.register(type("Cutting", (Luminosity,), members))
+    with pytest.raises(pf.InputError, match="strays:0"):
+        pf.fit(pf.combine([hera, pf.measurements([1.0, 2.0], 0.1, dataset="strays")]))
+
+
+@pytest.mark.parametrize("change", [{"scale": 0.5}, {"xa": 1.5}, {"xb": 1e-9}])
+def test_a_point_beyond_the_pdfs_is_refused_unless_it_is_cut(collider, world_fit, change):
+    ((name, value),) = change.items()
+    data = collider.assign_coords({name: collider[name].where(collider["row"] != 3, value)})
+    for source in None, pf.pdfs(world_fit):
+        with pytest.raises(pf.InputError, match=r"collider:3 .* outside their range"):
+            pf.predict(data, source)
+    assert len(pf.problem(data, without=["made-up collider:3"]).values) == 23
+
+
+def test_pdfs_keep_the_theory_of_their_fit(hera):
+    theory = pf.theory(target_mass=False, mu_r=2)
+    fit = pf.fit(hera, theory=theory, shape="herapdf", delta_chi2=1, q2_min=10).isel(member=[0])
+    np.testing.assert_allclose(pf.predict(fit, pf.pdfs(fit))[0], fit["prediction"], rtol=1e-3)

@@ -74,12 +74,12 @@ class TheoryCovariance(VariesScales):
         )
 
     def _shifts(self, fit: xr.Dataset, measured: xr.Dataset) -> dict[tuple[str, str], Array]:
-        """At the fit's own input PDFs."""
+        """At the fit's own input PDFs and α_s."""
         own = toolkit.model_like(fit, measured.isel(point=[0]))
         everything, best = np.ones(measured.sizes["point"], bool), fit["parameters"].values[None]
 
         def predictions(**scale: Any) -> Array:
-            theory = pf.theory(own.theory, **scale)
+            theory = pf.theory(own.theory, alphas=round(fit.attrs["alphas_mz"], 5), **scale)
             model = pf.PdfModel(measured, everything, theory, own.shape, **own.options)
             return model.taking(own.names).predict(best)[0]
 

@@ -12,6 +12,7 @@ import xarray as xr
 
 import pdfframe as pf
 from made_up_tables import table
+from pdfframe.toolkit import Tolerance
 from pdfframe_formats.netcdf import file as netcdf_file
 from results_of_every_kind import NAMES, result
 from straight_line import BEST, ERRORS, line, line_data, line_fit
@@ -187,6 +188,12 @@ def test_a_stored_pdf_fit_of_format_1_opens_whole(old_pdf_fit):
     assert pf.provenance(fit)["options"]["theory"]["made_by"]["options"]["scheme"] == "massless"
     assert json.loads(fit.attrs["setup"])["theory"][1]["scheme"] == "massless"
     assert pf.responses(fit).sizes == {"point": 24, "direction": 2}
+
+
+def test_a_stored_pdf_fit_is_made_again_at_its_own_tolerance(old_pdf_fit):
+    options = pf.provenance(old_pdf_fit)["options"]
+    rule = Tolerance.chosen(options["tolerance"], options["delta_chi2"], Tolerance(9))
+    assert rule.delta_chi2 == Tolerance.of(old_pdf_fit).delta_chi2
 
 
 def test_a_stored_pdf_fit_gives_what_it_gave_when_it_was_made(old_pdf_fit):
