@@ -71,8 +71,8 @@ def joined(parts: Sequence[xr.Dataset]) -> xr.Dataset:
 def _refuse_repeats(data: xr.Dataset, part: Array) -> None:
     """Two parts are one measurement if most points of one recur in the other under new names.
 
-    A point recurs if it has the same reaction, place and relative error, and either the same value or,
-    as where one file gives a reduced cross section, another observable.
+    A point recurs if it has the same reaction, place and relative error, and either the same
+    value or, as where one file gives a reduced cross section, another observable.
     """
     own = {str(name): variable.values for name, variable in data.variables.items()}
     numbers = [name for name in labels(data) if own[name].dtype.kind == "f"]

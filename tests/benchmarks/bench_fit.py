@@ -13,7 +13,8 @@ from timing import best, report
 import pdfframe as pf
 
 HERA = {"shape": "herapdf", "covariance": "experimental", "delta_chi2": 1}
-COMMAND = "fit hera --shape herapdf --covariance experimental --no-target-mass --scheme massless --delta-chi2 1"
+COMMAND = "fit hera --shape herapdf --covariance experimental --delta-chi2 1"
+COMMAND += " --scheme massless --no-target-mass"
 COLD = f"""
 import time, pdfframe as pf, scipy.interpolate, scipy.special
 hera = pf.load("hera")

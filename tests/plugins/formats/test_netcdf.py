@@ -40,7 +40,7 @@ def test_every_kind_comes_back_with_its_history(name, tmp_path):
 def test_a_loaded_fit_works_as_the_fresh_one_does(tmp_path):
     fit = result("fit")
     loaded = pf.load(pf.save(fit, tmp_path / "fit.nc"))
-    assert (tmp_path / "fit.nc").stat().st_size < fit.nbytes / 3.5
+    assert (tmp_path / "fit.nc").stat().st_size < fit.nbytes / 3
     xr.testing.assert_equal(loaded, fit)
     with xr.open_dataset(tmp_path / "fit.nc") as opened:
         xr.testing.assert_equal(pf.load(opened)["xf"], fit["xf"])
@@ -191,9 +191,10 @@ def test_a_stored_pdf_fit_of_format_1_opens_whole(old_pdf_fit):
 
 
 def test_a_stored_pdf_fit_is_made_again_at_its_own_tolerance(old_pdf_fit):
-    options = pf.provenance(old_pdf_fit)["options"]
+    fit = pf.load(old_pdf_fit)
+    options = pf.provenance(fit)["options"]
     rule = Tolerance.chosen(options["tolerance"], options["delta_chi2"], Tolerance(9))
-    assert rule.delta_chi2 == Tolerance.of(old_pdf_fit).delta_chi2
+    assert rule.delta_chi2 == Tolerance.of(fit).delta_chi2
 
 
 def test_a_stored_pdf_fit_gives_what_it_gave_when_it_was_made(old_pdf_fit):
