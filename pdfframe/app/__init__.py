@@ -14,6 +14,7 @@ SESSIONS = {
     "check_unused_sessions_milliseconds": 2000,
     "unused_session_lifetime_milliseconds": 8000,
 }
+_YOUNG_OBJECTS = 50_000
 Source = Study | str | os.PathLike[str]
 
 
@@ -60,6 +61,7 @@ def serve(study: Source = "workbench", port: int = 5006, show: bool = True) -> N
     importlib.import_module(".workbench", __name__)
     # The libraries' objects would else be walked by each collection, while a visitor waits.
     gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     pn.serve(
         lambda: page(opened),
         port=port,

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import panel as pn
+import param
 
 from ..framework.errors import PdfframeError
 from ..framework.kinds import kind_of
@@ -22,14 +23,17 @@ _ALWAYS_SHOWN = 3
 _FILL = {"sizing_mode": "stretch_width", "margin": 0}
 
 
-class Card:
+class Card(param.Parameterized):
     """Draws only while its tab is open, and keeps its last picture while that is out of date.
 
     The options set on the page are kept in the work, so they outlast the viewer and the page.
     """
 
+    state = param.Parameter(State(), instantiate=False, doc="What its heading follows.")
+
     def __init__(self, name: str, step: Step, work: Work, page: Any) -> None:
-        self.name, self.step, self._work, self._page = name, step, work, page
+        super().__init__(name=name)
+        self.step, self._work, self._page = step, work, page
         self.kind = step.plugin
         self.title = str(step.options.get("plot_title") or self.kind.title or self.kind.key)
         self.viewer: Viewer | None = None
@@ -52,7 +56,7 @@ class Card:
     @cached_property
     def panel(self) -> Any:
         return pn.Column(
-            self._page.form(self._head, styles={"position": "static"}).panel,
+            self._page.form(self._head, self.param.state, styles={"position": "static"}).panel,
             self._body,
             margin=4,
             css_classes=["card", f"card-{self.kind.key}"],
@@ -78,6 +82,7 @@ class Card:
         if current or (empty and all(name in values for name in needed)):
             self._previewing = any(name in state.previews for name in needed)
             self._draw({name: values[name] for name in needed})
+        self.state = state
         return empty and self.viewer is not None
 
     def _draw(self, inputs: dict[str, Any]) -> None:

@@ -26,6 +26,7 @@ class Tabs:
         self._pages: dict[str, Any] = {}
         self._titles: list[str] = []
         self._searched: list[Any] = []
+        self._undrawn: list[Card] = []
         #: The steps that the open tab's views take.
         self.needed: list[str] | None = None
         self.panel = pn.Column(sizing_mode="stretch_both", margin=0, styles={"overflow-y": "auto"})
@@ -57,16 +58,26 @@ class Tabs:
             self.needed = needed
             self._work.want(needed)
         # Drawn before they join the page, as each change to the page walks all its models.
-        created = False
         for card in self.cards.values():
             if card not in applying:
                 card.clear()
-            elif card in own and created and card.viewer is None:
-                # One new picture at a time: the browser paints it while the next is made.
-                self._page.notify()
-            elif card in own:
-                created |= card.refresh(state)
+        self._undrawn = [card for card in own if card in applying and card.viewer is None]
+        for card in own:
+            if card in self._undrawn:
+                card.state = state
+            elif card in applying:
+                card.refresh(state)
+        self._draw_one(state)
         self._lay_out(own, applying)
+
+    def _draw_one(self, state: State) -> None:
+        """One new picture at a time: the browser paints it while the next is made."""
+        waiting = self._undrawn
+        while waiting and not waiting.pop(0).refresh(state):
+            pass
+        if waiting:
+            # A later refresh has its own list.
+            self._page.soon(lambda: self._undrawn is waiting and self._draw_one(state))
 
     def _discover(self, state: State) -> None:
         work = self._work

@@ -47,7 +47,8 @@ class Work:
         self.past: deque[_Moment] = deque(maxlen=UNDO_STEPS)
         self.future: list[_Moment] = []
         self._links = [name for name, step in self.layout.computing.items() if step.do == "link"]
-        self._first = self._now()
+        self._first, self._changed = self._now(), set[str]()
+        self.study.watch(self._changed.update)
         self.runner.approve([*self.main_line, *self.layout.behind_links])
 
     @property
@@ -112,14 +113,14 @@ class Work:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """What the block does to the study or the pin can be undone, as one change."""
-        before, keys, history = self._now(), self.study.keys(), [*self.past, None, *self.future]
+        before, history = self._now(), [*self.past, None, *self.future]
+        self._changed.clear()
         yield
-        if history == [*self.past, None, *self.future]:
-            now = self.study.keys()
-            if now != keys or self.pin is not before.pin:
-                self._widen({name for name, _ in now.items() - keys.items()})
-                self.past.append(before)
-                self.future.clear()
+        travelled = history != [*self.past, None, *self.future]
+        if not travelled and (self._changed or self.pin is not before.pin):
+            self._widen(self._changed)
+            self.past.append(before)
+            self.future.clear()
 
     def undo(self) -> None:
         if self.past:

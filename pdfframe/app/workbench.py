@@ -73,8 +73,8 @@ class Workbench(param.Parameterized):
         controls = Controls(work, self._receive)
         self.tabs = Tabs(work, controls, self)
         self._watchers = [
-            work.runner.param.watch(self.notify, "state"),
-            work.link.param.watch(self.notify, "selection"),
+            work.runner.param.watch(self._notify, "state"),
+            work.link.param.watch(self._notify, "selection"),
         ]
         work.runner.approve(work.runner.state.errors)
         self._refresh()
@@ -91,9 +91,9 @@ class Workbench(param.Parameterized):
                 self._dialogs.panel,
             ]
 
-    def form(self, describe: Callable[[State], Tag], **layout: Any) -> Form:
-        """A part of the page that follows `state`."""
-        return Form(describe, self.param.state, self._act, **layout)
+    def form(self, describe: Callable[[State], Tag], state: Any = None, **layout: Any) -> Form:
+        """A part of the page that follows a reference to a state, by default the page's."""
+        return Form(describe, state or self.param.state, self._act, **layout)
 
     @contextmanager
     def _batch(self) -> Iterator[None]:
@@ -112,19 +112,16 @@ class Workbench(param.Parameterized):
 
     def _act(self, action: Callable[[], Any]) -> None:
         """Do what the user asked, as one change that can be undone. Any thread may call this."""
-        self._schedule(lambda: self._perform(action))
+        self.soon(lambda: self._perform(action))
 
     def _perform(self, action: Callable[[], Any]) -> None:
-        if not self._watchers:
-            return
-        with self._batch():
-            try:
-                self._complaint = ""
-                with self.work.changing():
-                    action()
-            except Exception as error:
-                self._complaint = message_of(error)
-            self._refresh()
+        try:
+            self._complaint = ""
+            with self.work.changing():
+                action()
+        except Exception as error:
+            self._complaint = message_of(error)
+        self._refresh()
 
     def _later(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
         """Do `work` in a thread, and pass its result or its error to `then` on the page."""
@@ -152,17 +149,26 @@ class Workbench(param.Parameterized):
             self._loop.call_soon_threadsafe(add)
         return None
 
-    def notify(self, *_: Any) -> None:
+    def soon(self, change: Callable[[], Any]) -> None:
+        """Make a change after those under way have been sent, if the page is still live."""
+
+        def make() -> None:
+            if self._watchers:
+                with self._batch():
+                    change()
+
+        self._schedule(make)
+
+    def _notify(self, *_: Any) -> None:
         """Called from any thread. One refresh serves all that came before it."""
 
         def refresh() -> None:
             self._due = False
-            if self._watchers:
-                self._refresh()
+            self._refresh()
 
         if not self._due:
             self._due = True
-            self._schedule(refresh)
+            self.soon(refresh)
 
     def _refresh(self) -> None:
         state = self.work.runner.state

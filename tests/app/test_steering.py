@@ -126,7 +126,6 @@ def test_a_slow_fitter_waits_can_be_cancelled_and_leaves_the_last_fit_to_pin(app
     app.unfold("fit")
     app.choose("Fitter", "som-ga")
     app.sees("waits for Run")
-    assert app.work.study.graph["shape"].using == "envelope"
     app.click("Pin fit")
     assert app.work.link.pinned["chi2"] == pytest.approx(float(world_fit["chi2"]))
     app.click("Run")

@@ -30,6 +30,18 @@ TABS = {
     "Sensitivity": ["sensitivity-map", "ranking", "l2", "profile"],
     "Errors": ["moments"],
 }
+#: Visitors have machines of their own, so here a tour stops as soon as it has moved.
+PAUSE_ON_ARRIVAL = """() => {
+  const find = (root) => root.querySelector(".tour")
+    ?? [...root.querySelectorAll("*")].map((e) => e.shadowRoot && find(e.shadowRoot)).find(Boolean)
+  const timer = setInterval(() => {
+    const player = find(document)?.player
+    if (!(player?.painted > 2)) return
+    clearInterval(timer)
+    player.model.playing = false
+    window.arrived = true
+  }, 100)
+}"""
 GOALS = {"A later visit": "2×", "Ten visitors": "2×", "First opening": "3×"}
 
 
@@ -104,8 +116,9 @@ def measure(browser, python, dataset, crowd):
             with timed(times, "Ten visitors at once, until all have a tour"):
                 apps = [arrive(browser, address) for _ in range(10)]
                 for app in apps:
-                    # Ten tours that play would only measure the browser's painting.
-                    wait_for_the_tour(app).tour.read("player.model.playing = false")
+                    app.page.evaluate(PAUSE_ON_ARRIVAL)
+                for app in apps:
+                    app.page.wait_for_function("window.arrived", polling=100)
             for app in apps:
                 app.page.close()
     return times
