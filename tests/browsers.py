@@ -1,4 +1,8 @@
-"""The browsers that the tests drive. PDFFRAME_BROWSER=firefox chooses Firefox."""
+"""The browsers that the tests drive.
+
+PDFFRAME_BROWSER=firefox chooses Firefox. That works with Playwright 1.61; 1.66 sends a command
+which a stock Firefox does not know.
+"""
 
 import os
 import shutil
