@@ -7,7 +7,7 @@ import pytest
 
 import pdfframe as pf
 from pdfframe.qcd.evolution import pull_back
-from pdfframe.qcd.process import Qcd, labels_of
+from pdfframe.qcd.process import Labels, Qcd
 from pdfframe_processes.dis.process import Dis
 
 #: Each theory at each of its orders.
@@ -91,6 +91,6 @@ def contracted(data, xf, theory, flavours, alphas=0.25, mc=1.51, mb=4.92):
     """DIS predictions from a function x f(parton, x) and an α_s that are the same at every Q."""
     constants = (lambda q, value=value: np.full(len(q), value) for value in (alphas, flavours))
     qcd = Qcd(theory, mc, mb, *constants, 1e-7, 1.0, 1e5)
-    (term,) = Dis(target_mass=False).operator(labels_of(data), qcd).terms()
+    (term,) = Dis(target_mass=False).operator(Labels(data), qcd).terms()
     at_nodes = [xf(parton, pf.X_NODES) + 0 * pf.X_NODES for parton in pf.PARTONS]
     return np.tensordot(term.weights, at_nodes)[np.argsort(term.rows)]

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
@@ -41,7 +42,21 @@ def options(declared):
     return table(["Option", "Default", "Meaning"], rows) if rows else "It has no options."
 
 
-def plugin_section(plugin):
+def shared_options(plugins):
+    """Options that four or more of the plugins declare alike, to be listed once."""
+    uses = Counter(
+        (n, p.doc, repr(p.default)) for plugin in plugins for n, p in plugin.declared().items()
+    )
+    often = {name: doc for (name, doc, _), count in uses.most_common()[::-1] if count >= 4}
+    return {
+        n: p
+        for plugin in plugins
+        for n, p in plugin.declared().items()
+        if often.get(n, "") == p.doc
+    }
+
+
+def plugin_section(plugin, shared):
     facts = ["The default."] if plugin.default else []
     if kinds := getattr(plugin, "kinds", ()):
         facts.append(f"Takes: {', '.join(kinds)}.")
@@ -49,9 +64,23 @@ def plugin_section(plugin):
         facts.append(f"Suffixes: {', '.join(f'`{suffix}`' for suffix in suffixes)}.")
     if plugin.slow:
         facts.append("The app waits for Run.")
-    common = pf.Viewer.declared() if plugin.role == "viewer" else {}
+    declared = plugin.declared().items()
+    common = [
+        n
+        for n, p in declared
+        if n in shared
+        and explanation(p) == explanation(shared[n])
+        and p.default == shared[n].default
+    ]
+    if listed := [f"`{name}`" for name in common if name not in pf.Viewer.declared()]:
+        facts.append(f"Shared options: {', '.join(listed)}.")
     own = {name: option for name, option in plugin.declared().items() if name not in common}
-    return [f"## `{plugin.key}`", prose(plugin.__doc__), " ".join(facts), options(own)]
+    return [
+        f"## `{plugin.key}`",
+        prose(plugin.__doc__),
+        " ".join(facts),
+        options(own) if own or not common else "",
+    ]
 
 
 def built_ins(role):
@@ -92,10 +121,14 @@ def python_pages():
     public = {f"pf.{name}": getattr(pf, name) for name in sorted(pf.__all__, key=str.casefold)}
     public |= {f"pdfframe.testing.{name}": getattr(testing, name) for name in testing.__all__}
     public |= {f"pdfframe.toolkit.{name}": getattr(toolkit, name) for name in toolkit.__all__}
-    titles = ("Framework functions", "Physics functions", "Classes")
+    titles = ("Framework functions", "Physics functions", "Classes", "Toolkit")
     pages = {title: [] for title in titles}
     for name, thing in public.items():
-        if inspect.isclass(thing) and thing.__module__.startswith("pdfframe"):
+        if ".toolkit." in name and getattr(thing, "__module__", "").startswith("pdfframe"):
+            pages["Toolkit"] += (class_section if inspect.isclass(thing) else function_section)(
+                name, thing
+            )
+        elif inspect.isclass(thing) and thing.__module__.startswith("pdfframe"):
             pages["Classes"] += class_section(name, thing)
         elif inspect.isfunction(inspect.unwrap(thing)):
             pages[titles[thing.__module__.split(".")[1] in ("qcd", "fitting")]] += function_section(
@@ -112,7 +145,11 @@ def pages():
     index = [["[Settings](settings.md)", f"Options of {', '.join(SETTINGS)}"]]
     for role, plural in PLURALS.items():
         plugins = built_ins(role)
-        parts[plural.capitalize()] = [part for p in plugins for part in plugin_section(p)]
+        shared = shared_options(plugins)
+        sections = ["## Shared options", options(shared)] if shared else []
+        parts[plural.capitalize()] = sections + [
+            s for p in plugins for s in plugin_section(p, shared)
+        ]
         keys = ", ".join(f"`{plugin.key}`" for plugin in plugins)
         index.append([f"[{plural.capitalize()}]({plural}.md)", keys])
     for title, sections in python_pages().items():

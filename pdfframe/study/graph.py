@@ -177,6 +177,13 @@ class Study:
             return self._provided[name][1]
 
         def make() -> Any:
+            # The earliest missing step goes first, so that a long chain needs no deep recursion.
+            missing = {name}
+            for other in reversed(ancestors(self._steps, [name])):
+                if other in missing:
+                    missing.update(n for n in self._steps[other].needs if not self.ready(n))
+            for other in (other for other in self._steps if other in missing - {name}):
+                self[other]
             inputs = {other: self[other] for other in self._steps[name].needs}
             with _within(f"Step {name}"):
                 return self._located(self.adapted(name, inputs)).run(inputs)

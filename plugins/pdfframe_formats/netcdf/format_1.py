@@ -51,7 +51,7 @@ def _spelled_out(data: xr.Dataset, record: dict[str, Any]) -> dict[str, Any]:
         dynamic = "dynamic" in stated if stated and "replicas" not in stated else several
         if options["tolerance"] == "auto" and dynamic:
             return record | {"options": options | {"tolerance": "dynamic"}}
-        fixed = round(pf.sigmas(options["confidence_level"]) ** 2, 9)
+        fixed = pf.sigmas(options["confidence_level"]) ** 2
         return record | {"options": options | {"delta_chi2": fixed}}
     return record
 
