@@ -77,7 +77,7 @@ class Tabs:
             pass
         if waiting:
             # A later refresh has its own list.
-            self._page.soon(lambda: self._undrawn is waiting and self._draw_one(state))
+            self._page.soon(lambda: self._draw_one(state) if self._undrawn is waiting else None)
 
     def _discover(self, state: State) -> None:
         work = self._work

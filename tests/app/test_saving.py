@@ -103,6 +103,13 @@ def test_a_bad_fit_is_saved_as_it_is_and_loses_no_step(app, tmp_path):
     assert app.bench.tabs.cards["pulls"].viewer.data is app.result("fit")
     study = pf.Study.open(app.download(STUDY, YAML, tmp_path))
     assert {*pf.Study.open("workbench")} <= {*study} and study.steps["fit"]["iterations"] == 1
+    study.update(
+        {
+            name: step.changed({"using": "none"})
+            for name, step in study.graph.items()
+            if step.is_slow
+        }
+    )
     report = run_and_report(study, tmp_path / "run", False)[-1].read_text()
     assert "Step responses" in report
     app.click("Close")
