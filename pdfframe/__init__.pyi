@@ -9,7 +9,6 @@ from .datasets.measurements import total_error as total_error
 from .fitting.covariance import Covariance as Covariance
 from .fitting.fitter import Fitter as Fitter
 from .fitting.fitter import fit as fit
-from .fitting.fitter import unless_on_edge as unless_on_edge
 from .fitting.pdf_model import PdfModel as PdfModel
 from .fitting.predictions import compare as compare
 from .fitting.predictions import predict as predict

@@ -1,6 +1,7 @@
 """Helpers for the authors of plugins."""
 
 from .datasets.download import download, fetch, file_in
+from .fitting.fitter import flag_at_limit
 from .fitting.quantities import parse_quantity, quantity_points
 from .fitting.result import prior_share
 from .fitting.settings import model_like
@@ -27,6 +28,7 @@ __all__ = [
     "download",
     "fetch",
     "file_in",
+    "flag_at_limit",
     "model_like",
     "parse_quantity",
     "prior_share",

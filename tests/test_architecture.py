@@ -29,7 +29,7 @@ convolution create cut error_model evaluate fingerprint fit fit_result flavour_w
 gradient hookimpl kind_of labels link load make matrix measurements measurements_of monitor
 one_thread pdfs plugins_in point_coords power_law predict problem progress provenance read_yaml
 reduce register registry require_converged responses responses_from save shape sigmas
-sum_of_squares summary theory tolerance_at total_error tour uncertainty unknown unless_on_edge
+sum_of_squares summary theory tolerance_at total_error tour uncertainty unknown
 using_registry version_of view viewers_for x_basis x_integral
 """
 

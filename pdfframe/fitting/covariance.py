@@ -12,7 +12,7 @@ import xarray as xr
 
 from ..framework.errors import InputError
 from ..framework.kinds import Array
-from ..qcd.fk_table import each_times
+from ..qcd.fk_table import matvec
 
 COVARIANCES = ("t0", "experimental", "normalisations", "quadrature")
 _NEGLIGIBLE = 1e-4  # an uncorrelated error, as a part of the correlated one
@@ -53,12 +53,12 @@ class _Block:
         if self._inverse is None:
             weighted = difference @ self.precision
             return weighted, weighted @ self._gain
-        pull = each_times(self._regular.T, difference) @ self._inverse
+        pull = matvec(self._regular.T, difference) @ self._inverse
         if not len(self.dense):
-            return difference - each_times(self.shifts, pull), pull
+            return difference - matvec(self.shifts, pull), pull
         direct = (difference[..., self.dense] - pull @ self._own.T) @ self.precision
         pull = pull + direct @ self._gain
-        weighted = difference - each_times(self.shifts, pull)
+        weighted = difference - matvec(self.shifts, pull)
         weighted[..., self.dense] = direct
         return weighted, pull
 

@@ -57,12 +57,10 @@ class Fitter(Plugin):
             if abs(change) < _T0_SETTLED:
                 break
             status = f"not converged: the t0 covariance still changes after {rounds} rounds"
-        return problem, unless_on_edge(
-            problem, Solution(best, status, history, extras=found.extras)
-        )
+        return problem, flag_at_limit(problem, Solution(best, status, history, extras=found.extras))
 
 
-def unless_on_edge(problem: Problem, found: Solution) -> Solution:
+def flag_at_limit(problem: Problem, found: Solution) -> Solution:
     """Against a wall no step lowers χ², which a fitter may take for a minimum."""
     if found.status != CONVERGED:
         return found

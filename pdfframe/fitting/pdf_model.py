@@ -13,7 +13,7 @@ from ..framework.errors import InputError
 from ..framework.kinds import Array
 from ..framework.progress import progress
 from ..qcd.evolution import pull_back
-from ..qcd.fk_table import FkTable, each_times
+from ..qcd.fk_table import FkTable, matvec
 from ..qcd.flavours import PARTONS
 from ..qcd.reactions import parts_of
 from ..qcd.shape import Shape
@@ -180,7 +180,7 @@ class PdfModel(Model):
     def _apply(self, tables: list[Array], parameters: Array) -> Array:
         inputs = self.inputs(parameters).reshape(len(parameters), -1)
         with np.errstate(all="ignore"):
-            return self._mixed([each_times(table, inputs) for table in tables], parameters)
+            return self._mixed([matvec(table, inputs) for table in tables], parameters)
 
     def describe(self, members: Array) -> xr.Dataset:
         q, shares = q_knots(self.theory)[0], self._shares(members)

@@ -19,7 +19,7 @@ from .theory import cached_for
 from .x_grid import X_NODES, x_basis
 
 
-def each_times(matrix: Array, vectors: Array) -> Array:
+def matvec(matrix: Array, vectors: Array) -> Array:
     """vectors @ matrixᵀ. BLAS copies the matrix for that, which does not pay for a few vectors."""
     if vectors.ndim == 1 or len(vectors) > 5:
         return vectors @ matrix.T
@@ -36,7 +36,7 @@ class _Quadratic:
 
     def half_slopes(self, z: Array) -> Array:
         """G z, as (candidate, row, z)."""
-        halves = each_times(self.forms.reshape(-1, z.shape[1]), z)
+        halves = matvec(self.forms.reshape(-1, z.shape[1]), z)
         return halves.reshape(len(z), *self.forms.shape[:2])
 
 
@@ -69,7 +69,7 @@ class FkTable:
 
     def rows(self, inputs: Array) -> Array:
         """(candidate, row)."""
-        products = each_times(self._matrix, inputs.reshape(len(inputs), -1))
+        products = matvec(self._matrix, inputs.reshape(len(inputs), -1))
         rows = self._spread(products)
         for block in self._quadratic:
             z = products[:, block.coordinates]

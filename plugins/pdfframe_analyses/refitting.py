@@ -10,7 +10,7 @@ import param
 import xarray as xr
 
 import pdfframe as pf
-from pdfframe.toolkit import Tolerance
+from pdfframe.toolkit import Tolerance, flag_at_limit
 
 #: Makes a fitter. Each task has its own, since a fitter may keep state while it works.
 FitterFactory = Callable[[], pf.Fitter]
@@ -80,7 +80,7 @@ def minimise(fitters: FitterFactory, problem: pf.Problem) -> pf.Solution:
     for _ in range(_MOST_TRIES):
         free = [number for number in range(len(at)) if number not in held]
         part = problem.starting_from(at).fixing(*(problem.names[number] for number in held))
-        found = pf.unless_on_edge(part, fitters().minimise(part))
+        found = flag_at_limit(part, fitters().minimise(part))
         at[free] = found.parameters
         if found.status == pf.CONVERGED:
             slopes = problem.jacobian(at) @ problem.residuals(at[None])[0] if held else at

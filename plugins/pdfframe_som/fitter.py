@@ -9,7 +9,7 @@ import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
-from pdfframe.toolkit import Tolerance
+from pdfframe.toolkit import Tolerance, flag_at_limit
 
 from . import checks
 from .breeding import alphas_span
@@ -146,7 +146,7 @@ def _minima(problem: pf.Problem, first: Array, ends: Array) -> Array:
     chi2, limit = problem.chi2(ends), rival_limit(float(pf.sum_of_squares(known[0])))
     for number in np.argsort(chi2):
         if chi2[number] < limit and is_new(ends[number]):
-            bottom = pf.unless_on_edge(problem, _descend(problem, ends[number]))
+            bottom = flag_at_limit(problem, _descend(problem, ends[number]))
             if bottom.status == pf.CONVERGED and is_new(bottom.parameters):
                 found.append(bottom.parameters)
                 known = problem.residuals(np.array(found))
