@@ -53,8 +53,8 @@ steps:
   tension: {do: analyse, input: fit, using: tension, by: dataset, q: 10}
   tensions: {do: view, input: tension, using: tension}
   shifts: {do: view, input: tension, using: tension-shifts}
-  α_s_from_all_the_loaded_data: {do: analyse, input: data, using: alphas}
-  alphas: {do: view, input: α_s_from_all_the_loaded_data, using: alphas}
+  α_s_by_order: {do: analyse, input: fit, using: alphas}
+  alphas: {do: view, input: α_s_by_order, using: alphas}
 
   scree: {do: view, input: reducer, using: scree}
   loadings: {do: view, input: reducer, using: loadings}

@@ -141,11 +141,17 @@ class Study:
         copy._results, copy._written = self._results, self._written
         return copy
 
+    def copy(self, steps: Mapping[str, Any], adaptive: bool = False) -> "Study":
+        """A study of other steps, with this one's title, folder and provided results."""
+        copy = Study(steps, self.title, folder=self.folder, adaptive=adaptive)
+        copy._provided = {name: value for name, value in self._provided.items() if name in steps}
+        copy._written = self._written
+        return copy
+
     def for_visitor(self, steps: Mapping[str, Any]) -> "Study":
         """An adaptive study of some of these steps. Such studies make equal results only once."""
-        copy = Study(steps, self.title, folder=self.folder, adaptive=True)
-        copy._provided = {name: value for name, value in self._provided.items() if name in steps}
-        copy._results, copy._written = Results(scope=(self.folder, Path.cwd())), self._written
+        copy = self.copy(steps, adaptive=True)
+        copy._results = Results(scope=(self.folder, Path.cwd()))
         return copy
 
     def key(self, name: str) -> str:

@@ -25,7 +25,6 @@ def test_its_option_is_a_field_and_its_points_are_toured(browser, server, tmp_pa
     study.save(tmp_path / "study.yaml")
     app = server.visit(browser, tmp_path / "study.yaml")
     app.tour.wait("player.stage.x.length == 1145 + 3").pause()
-    app.unfold("theory")
     app.type("Sqrt s", "13600", where=".step-theory")
     app.shows(pf.fit(pf.load(data), theory=pf.theory(sqrt_s=13600)))
     app.click("Sensitivity", "tab")

@@ -1,5 +1,6 @@
 """α_s(MZ), order by order."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import param
 import xarray as xr
 
 import pdfframe as pf
+from pdfframe.toolkit import Tolerance
 
 from .covariance import TheoryCovariance, VariesScales
 
@@ -26,16 +28,20 @@ class AlphasByOrder(VariesScales):
     """α_s(MZ) at each order, fitted with the PDFs and a theory covariance.
 
     Its `experimental` error is that of the same fit without that covariance, and its `theory` error
-    is what the covariance adds in quadrature.
+    is what the covariance adds in quadrature. A fit lends its points, shape, theory and settings.
     """
 
     key = "alphas"
-    kinds = ("measurements",)
+    kinds = ("measurements", "fit")
     slow = True
 
     orders = param.ListSelector(_ORDERS[1:], objects=_ORDERS, doc="The orders in α_s to fit at.")
     theory_options = param.Dict(doc="Options of the theory at every order, such as mc, by name.")
     settings = param.Dict(doc="Options of each fit, such as q2_min or delta_chi2, by name.")
+
+    @classmethod
+    def accepts(cls, data: xr.Dataset) -> bool:
+        return pf.kind_of(data) == "measurements" or TheoryCovariance.accepts(data)
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         if not self.orders:
@@ -58,8 +64,10 @@ class AlphasByOrder(VariesScales):
     def _at(self, data: xr.Dataset, order: str) -> tuple[list[float], xr.Dataset]:
         theories = pf.registry().plugins("theory").values()
         kind = next(theory for theory in theories if order in theory.param.order.objects)
-        theory = pf.theory(kind, order=order, **self.theory_options or {})
-        options: dict[str, Any] = {"theory": theory, "free_alphas": True, **(self.settings or {})}
+        of_theory, settings = _lent(data) if pf.kind_of(data) == "fit" else ({}, {})
+        data = pf.measurements_of(data) if of_theory else data
+        theory = pf.theory(kind, **of_theory | (self.theory_options or {}) | {"order": order})
+        options = settings | {"theory": theory, "free_alphas": True} | (self.settings or {})
         plain = pf.require_converged(pf.fit(data, **options), f"α_s at {order.upper()}")
         varied = TheoryCovariance(factor=self.factor, factorisation=self.factorisation).analyse(
             plain
@@ -85,3 +93,12 @@ class AlphasByOrder(VariesScales):
             float(fit["chi2"]),
             fit.sizes["point"],
         ], fit
+
+
+def _lent(fit: xr.Dataset) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options of a fit's theory, and those that make the fit again from its own points."""
+    setup, rule = json.loads(fit.attrs["setup"]), Tolerance.of(fit) or Tolerance(None)
+    settings = setup["settings"] | dict.fromkeys(pf.Cuts.of_processes())
+    settings |= {"shape": pf.shape(setup["shape"][0], **setup["shape"][1])}
+    settings |= {"delta_chi2": rule.delta_chi2, "confidence_level": rule.confidence_level}
+    return setup["theory"][1], settings

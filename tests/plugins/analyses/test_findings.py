@@ -116,3 +116,14 @@ def test_the_theory_covariance_is_the_five_point_one(hera):
         varied["scales_vary"].all()
         and pf.fit(varied, shape=shape, delta_chi2=1)["chi2"] < fit["chi2"]
     )
+
+
+@pytest.mark.slow
+def test_alphas_by_order_takes_a_fits_points_and_tolerance(world):
+    options = {"shape": "chebyshev", "q2_min": 10, "delta_chi2": 4}
+    found = pf.analyse(pf.fit(world, **options), "alphas", orders=["nlo"]).squeeze()
+    direct = pf.fit(world, free_alphas=True, **options)
+    assert found["points"] == direct.sizes["point"] and found["total"] > found["experimental"]
+    assert float(found["alphas_at_central_scales"]) == pytest.approx(
+        direct.attrs["alphas_mz"], abs=1e-5
+    )
