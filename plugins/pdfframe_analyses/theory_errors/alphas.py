@@ -67,7 +67,9 @@ class AlphasByOrder(VariesScales):
         of_theory, settings = _lent(data) if pf.kind_of(data) == "fit" else ({}, {})
         data = pf.measurements_of(data) if of_theory else data
         theory = pf.theory(kind, **of_theory | (self.theory_options or {}) | {"order": order})
-        options = settings | {"theory": theory, "free_alphas": True} | (self.settings or {})
+        options: dict[str, Any] = (
+            settings | {"theory": theory, "free_alphas": True} | (self.settings or {})
+        )
         plain = pf.require_converged(pf.fit(data, **options), f"α_s at {order.upper()}")
         varied = TheoryCovariance(factor=self.factor, factorisation=self.factorisation).analyse(
             plain
