@@ -1,7 +1,6 @@
 """A visitor's work as files: the study that makes the page again, its script and its results."""
 
 import io
-import shutil
 import tempfile
 import zipfile
 from dataclasses import dataclass
@@ -116,5 +115,9 @@ def as_file(thing: Any, stem: str, format: str, options: dict[str, Any]) -> tupl
     with tempfile.TemporaryDirectory(prefix="pdfframe-download-") as scratch:
         path = save(thing, Path(scratch, "files", stem + suffix), format, **options)
         if not path.is_file() or len(list(path.parent.iterdir())) > 1:
-            path = Path(shutil.make_archive(f"{scratch}/{stem}", "zip", path.parent))
+            folder, path = path.parent, Path(scratch, f"{stem}.zip")
+            # The usual level is far slower over a set's digits, and gains little.
+            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                for file in sorted(folder.rglob("*")):
+                    archive.write(file, file.relative_to(folder))
         return path.name, path.read_bytes()

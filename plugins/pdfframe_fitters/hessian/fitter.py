@@ -14,6 +14,7 @@ from .descent import descend
 from .error_sets import error_sets
 
 _AT_MINIMUM = 0.02  # the most that a Newton step may still promise, in χ²
+_FAR, _STIFFER = 20, 10  # χ² a point; and by how much the priors then narrow
 _RESTARTS, _EAGER_STEPS = 4, 8
 
 
@@ -49,7 +50,7 @@ class Hessian(pf.Fitter):
 
     def settle(self, problem: pf.Problem, rounds: int = 20) -> tuple[pf.Problem, pf.Solution]:
         """As for any fitter, but t0 first follows every step: that saves whole descents."""
-        history: list[float] = []
+        problem, history = problem.starting_from(_approach(problem)), list[float]()
         for _ in range(min(_EAGER_STEPS, self.iterations - 1) * (problem.covariance.kind == "t0")):
             found = descend(problem.recentred(problem.start), 1)
             problem, history = problem.starting_from(found.parameters), [*history, found.history[0]]
@@ -82,6 +83,20 @@ class Hessian(pf.Fitter):
                 trials[chi2.argmin()] if np.isfinite(chi2.min()) else at
             )
         return pf.Solution(at, status, history)
+
+
+def _approach(problem: pf.Problem) -> pf.Array:
+    """From far off, some steps under stiff priors, or what the data barely fix would run wild."""
+    priors = problem.model.priors
+    if not priors or not _FAR * len(problem.values) < problem.chi2(problem.start[None])[0] < np.inf:
+        return problem.start
+    columns = [problem.model.names.index(name) for name in priors]
+    widths = np.array([width for _, width in priors.values()]) / _STIFFER
+
+    def stiff(every: pf.Array) -> pf.Array:
+        return (every[:, columns] - problem.centres) / widths
+
+    return descend(replace(problem, constraints=(*problem.constraints, stiff)), 6).parameters
 
 
 def _with_errors(
