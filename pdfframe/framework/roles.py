@@ -30,6 +30,11 @@ class Reader(Plugin):
         """Whether this file or folder is in the reader's format. Must be quick."""
         return False
 
+    @classmethod
+    def companions(cls, path: Path) -> Iterable[Path]:
+        """Other files that reading this one may use. A study reads again when they change."""
+        return ()
+
     def read(self, path: Path) -> xr.Dataset:
         raise InputError(f"The reader {self.key} does not read files, such as {path}.")
 

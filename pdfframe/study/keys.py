@@ -100,7 +100,14 @@ def _version(source: Any) -> Any:
             repr(source),
             None if fixed else _version(source.folder / expanded(source.path or "")),
         ]
-    return version_on_disk(expanded(source)) if isinstance(source, str | os.PathLike) else None
+    if not isinstance(source, str | os.PathLike):
+        return None
+    path, companions = expanded(source), []
+    # A file that cannot be read is reported when it is loaded.
+    with suppress(InputError, OSError, ValueError):
+        if path.is_file() and (reader := registry().claimant("reader", path)):
+            companions = sorted(reader.companions(path))
+    return [version_on_disk(file) for file in (path, *companions)]
 
 
 def identity(step: Step) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def hoppet_predictions(rows, points):
         needed = [not swap or p[5] != "proton" or p[4] == "F2d/F2p" for p in points]
         nucleons.append(
             [
-                _observable(hoppet, False, *p[:5], p[6]) if wanted else 0.0
+                _observable(hoppet, (1.0, 1.0), False, *p[:5], p[6]) if wanted else 0.0
                 for p, wanted in zip(points, needed, strict=True)
             ]
         )

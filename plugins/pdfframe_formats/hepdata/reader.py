@@ -18,7 +18,7 @@ from . import notation
 from .choice import choose_tables, choose_variables
 from .matrices import is_matrix, read_matrices, tables_named
 from .points import Cells, points
-from .record import is_record, read_record, title_of
+from .record import files_beside, is_record, read_record, title_of
 from .table import Row
 
 _LONGEST_SOURCE = 50
@@ -38,6 +38,10 @@ class HEPDataRecord(MeasurementBuilder):
     @classmethod
     def recognises(cls, path: Path) -> bool:
         return is_record(path)
+
+    @classmethod
+    def companions(cls, path: Path) -> list[Path]:
+        return files_beside(path)
 
     def read(self, path: Path) -> xr.Dataset:
         record = read_record(path)

@@ -77,6 +77,13 @@ def title_of(path: Path) -> str:
     return _ARCHIVE.sub("", path.name) if path.is_dir() or _ARCHIVE.search(path.name) else path.stem
 
 
+def files_beside(path: Path) -> list[Path]:
+    """What else a file brings in: a submission its tables, and a table its submission."""
+    if path.name == _SUBMISSION:
+        return [file for file in path.parent.iterdir() if file.suffix.lower() in _SUFFIXES]
+    return [path.with_name(_SUBMISSION)]
+
+
 def read_record(path: Path) -> list[Table]:
     """The tables in their order. A YAML table alone takes its fields from submission.yaml."""
     path = path.parent if path.name == _SUBMISSION else path

@@ -30,6 +30,10 @@ class XFitterData(MeasurementBuilder):
     def recognises(cls, path: Path) -> bool:
         return any(opens("Data", line) for line in first_lines(path))
 
+    @classmethod
+    def companions(cls, path: Path) -> list[Path]:
+        return list(path.parent.glob("*.corr"))
+
     def read(self, path: Path) -> xr.Dataset:
         header = Namelist(path, "Data")
         constants, unit = reaction(header)

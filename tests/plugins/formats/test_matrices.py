@@ -141,6 +141,15 @@ def test_xfitter(tmp_path, names, kind, matrix, expected, as_table):
     assert data["multiplicative"].all() == (kind == "Systematic correlations")
 
 
+def test_a_study_notices_a_new_matrix_beside_its_data(tmp_path):
+    (tmp_path / "mine.dat").write_text(XFITTER.format("'stat', 'ignore'"))
+    (tmp_path / "study.yaml").write_text("steps:\n  data: {do: load, using: mine.dat}\n")
+    study = pf.Study.open(tmp_path / "study.yaml")
+    assert_covariance(study["data"], np.diag(STAT**2))
+    (tmp_path / "mine.corr").write_text(corr_file("Statistical correlations", RHO, False))
+    assert_covariance(study["data"], COV)
+
+
 def test_xfitter_files_can_be_named_or_left_out(tmp_path):
     text, file = XFITTER.format("'stat', 'ignore'"), tmp_path / "mine.corr"
     file.write_text(corr_file("Statistical correlations", RHO, False))
