@@ -16,7 +16,7 @@ from theory_cases import (
     theory_of,
 )
 
-pytestmark = pytest.mark.usefixtures("needs_hoppet")
+pytestmark = [pytest.mark.usefixtures("needs_hoppet"), pytest.mark.slow]
 
 X = np.array([1e-7, 1e-5, 1e-3, 0.03, 0.1, 0.3, 0.5, 0.7, 0.85])
 #: The accuracy at each x of the theory tables, and of the grid that a fit stores.
