@@ -61,6 +61,8 @@ def test_a_saved_study_serves_the_same_page(app, browser, server, table, world_f
     app.click("Pin fit")
     app.upload(table("made-up.csv", "0.1,20,0.52,0.01"), "Replace the earlier upload")
     app.sees("made-up.csv was uploaded anew", ".notices")
+    # The notice comes before the refit, whose tour has as many points as the old one.
+    app.shows(app.result("fit"))
     chosen = app.lasso_the_top()
     app.tour.drag_axis(2, [0.5, 0.5])
     app.click("Fit", "tab")
