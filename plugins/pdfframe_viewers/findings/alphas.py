@@ -3,13 +3,12 @@
 import numpy as np
 import xarray as xr
 
-import pdfframe as pf
-
 from ..charts.bands import meaning
 from ..charts.base import ChartViewer
 from ..charts.chart import INK, Axis, Chart, Dots, Key, Segments, Texts
 from ..charts.strips import row_axis
 from ..charts.theme import BLUE, ORANGE
+from .fit import is_analysis
 
 
 class AlphasByOrder(ChartViewer):
@@ -21,7 +20,7 @@ class AlphasByOrder(ChartViewer):
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
-        return pf.kind_of(data) == "analysis" and data.attrs.get("analysis") == "alphas"
+        return is_analysis(data, "alphas")
 
     def chart(self) -> Chart:
         names = ("alphas", "experimental", "theory", "total", "alphas_at_central_scales")

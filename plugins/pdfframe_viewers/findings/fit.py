@@ -12,7 +12,7 @@ from ..charts.labels import flavour_label
 from .ranked import Findings, RankedViewer
 
 
-def _is(data: xr.Dataset, analysis: str) -> bool:
+def is_analysis(data: xr.Dataset, analysis: str) -> bool:
     return pf.kind_of(data) == "analysis" and data.attrs.get("analysis") == analysis
 
 
@@ -39,7 +39,7 @@ class Tensions(RankedViewer):
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
-        return _is(data, "tension")
+        return is_analysis(data, "tension")
 
     def findings(self) -> Findings:
         values = self.data["significance"].values
@@ -63,7 +63,7 @@ class Shifts(ChartViewer):
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
-        return _is(data, "tension") and "shift" in data
+        return is_analysis(data, "tension") and "shift" in data
 
     @classmethod
     def choices(cls, data: xr.Dataset) -> dict[str, list[str]]:
@@ -129,7 +129,7 @@ class Outliers(RankedViewer):
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
-        return _is(data, "influence")
+        return is_analysis(data, "influence")
 
     def names(self) -> list[str]:
         """Each point's dataset with its x and Q², or else with its row."""
