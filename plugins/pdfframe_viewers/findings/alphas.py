@@ -3,12 +3,12 @@
 import numpy as np
 import xarray as xr
 
+from ..analyses import is_analysis
 from ..charts.bands import meaning
 from ..charts.base import ChartViewer
 from ..charts.chart import INK, Axis, Chart, Dots, Key, Segments, Texts
 from ..charts.strips import row_axis
 from ..charts.theme import BLUE, ORANGE
-from .fit import is_analysis
 
 
 class AlphasByOrder(ChartViewer):

@@ -6,14 +6,11 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..analyses import is_analysis
 from ..charts.base import ChartViewer
 from ..charts.chart import GREY, Axis, Chart, Key, Lines, Segments
 from ..charts.labels import flavour_label
 from .ranked import Findings, RankedViewer
-
-
-def is_analysis(data: xr.Dataset, analysis: str) -> bool:
-    return pf.kind_of(data) == "analysis" and data.attrs.get("analysis") == analysis
 
 
 def _group_names(tension: xr.Dataset) -> list[str]:

@@ -8,6 +8,7 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..analyses import is_analysis
 from ..charts.bands import meaning
 from ..charts.base import ChartViewer
 from ..charts.chart import GREY, INK, Axis, Chart, Key, Lines
@@ -28,7 +29,7 @@ class L2Curves(ChartViewer):
 
     @classmethod
     def accepts(cls, data: xr.Dataset) -> bool:
-        named = pf.kind_of(data) == "analysis" and data.attrs.get("analysis") == "l2"
+        named = is_analysis(data, "l2")
         return named and "l2" in data.variables and data["l2"].ndim == 2
 
     def chart(self) -> Chart:

@@ -8,6 +8,7 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..analyses import is_analysis
 from ..charts.bands import meaning
 from ..charts.base import ChartViewer, tooltips
 from ..charts.chart import GREY, Axis, Boxes, Chart, Dots, Key, Scale, Texts
@@ -20,7 +21,7 @@ _QUANTITIES = {"sensitivity": ("S", 0.25), "correlation": ("C", 0.7)}
 
 
 def _is_sensitivity(data: xr.Dataset) -> bool:
-    named = pf.kind_of(data) == "analysis" and data.attrs.get("analysis") == "sensitivity"
+    named = is_analysis(data, "sensitivity")
     return named and "summed" in data.variables
 
 
