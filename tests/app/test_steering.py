@@ -125,7 +125,9 @@ def test_a_planned_tour_has_a_field_for_its_targets(app):
 def test_a_slow_fitter_waits_can_be_cancelled_and_leaves_the_last_fit_to_pin(app, world_fit):
     app.unfold("fit")
     app.choose("Fitter", "som-ga", ".step-fit")
-    app.type("Flat window", "200", ".step-fit")
+    # Some minutes of breeding, so that it cannot end before it is cancelled.
+    for option in "Iterations", "Flat window":
+        app.type(option, "10000", ".step-fit")
     app.sees("waits for Run")
     app.click("Pin fit")
     assert app.work.link.pinned["chi2"] == pytest.approx(float(world_fit["chi2"]))

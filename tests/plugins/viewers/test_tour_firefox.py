@@ -83,8 +83,10 @@ def test_play_keys_lasso_marks_steering_and_the_pdfs(firefox, world_fit, tmp_pat
         wait("player.stage.layers.marks.data_source.get_length() > 0")
 
         stroke("axes", 100 + np.array([view.basis()[0], (0.5, -0.25)]) * [76, -76])
-        wait("player.byHand && player.request === null")
-        np.testing.assert_allclose(view.steered["PC1"], (0.5, -0.25), atol=0.02)
+        # Each place on the way is a request of its own, so only the very last will do.
+        until(lambda: np.allclose(view.steered.get("PC1", 0), (38 / 76, -19 / 76), atol=0.02))
+        wait("player.byHand && !player.waiting && player.request === null")
+        until(lambda: np.allclose(read("[...player.basis]"), view.basis().ravel()))
         found = pf.analyse(pcs, "directions", pdfs=world_fit, basis=view.basis())
         expected = (found["change"] / found["error"]).values.reshape(2, -1)
         np.testing.assert_allclose(read("player.curves.map((c) => [...c])"), expected, atol=1e-5)
