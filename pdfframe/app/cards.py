@@ -54,22 +54,18 @@ class Card(param.Parameterized):
         return pn.Column(styles={"isolation": "isolate", "z-index": "-2"}, **_FILL)
 
     @cached_property
-    def panel(self) -> Any:
-        return pn.Column(
-            self._page.form(self._head, self.param.state, styles={"position": "static"}).panel,
-            self._body,
-            margin=4,
-            css_classes=["card", f"card-{self.kind.key}"],
-            styles={
-                "align-self": "stretch",
-                "flex": f"1 1 {'100%' if self.kind.wide else '45%'}",
-                "min-width": "min(420px, 95%)",
-                "padding": "2px 8px 6px",
-                "border": "1px solid #8884",
-                "border-radius": "6px",
-                "isolation": "isolate",
-            },
-        )
+    def model(self) -> Any:
+        head = self._page.form(self._head, self.param.state, styles={"position": "static"})
+        look = {
+            "flex": f"1 1 {'100%' if self.kind.wide else '45%'}",
+            "min-width": "min(420px, 95%)",
+            "margin": "4px",
+            "padding": "2px 8px 6px",
+            "border": "1px solid #8884",
+            "border-radius": "6px",
+            "isolation": "isolate",
+        }
+        return self._page.box([head.panel, self._body], look, ["card", f"card-{self.kind.key}"])
 
     def refresh(self, state: State) -> bool:
         """Returns whether a new viewer was made."""

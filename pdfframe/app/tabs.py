@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import panel as pn
+from bokeh.models import Column
 
 from ..study.runner import State
 from ..study.steps import ancestors
@@ -29,7 +30,9 @@ class Tabs:
         self._undrawn: list[Card] = []
         #: The steps that the open tab's views take.
         self.needed: list[str] | None = None
-        self.panel = pn.Column(sizing_mode="stretch_both", margin=0, styles={"overflow-y": "auto"})
+        self._holder = page.box([], {"width": "100%"})
+        scrolling = Column(self._holder, sizing_mode="stretch_both", styles={"overflow-y": "auto"})
+        self.panel = pn.pane.Bokeh(scrolling, autodispatch=False)
 
     def bar(self) -> Tag:
         def tab(title: str) -> Tag:
@@ -99,21 +102,21 @@ class Tabs:
             for name in ancestors(work.layout.computing, card.step.needs):
                 place = work.tab, name
                 if name not in work.main_line and card in applying and place not in self._strips:
-                    strip = self._page.form(partial(self._strip, name), styles={"flex": "1 1 100%"})
-                    self._strips[place] = strip.panel
+                    strip = self._page.form(partial(self._strip, name))
+                    self._strips[place] = self._page.box([strip.panel], {"flex": "1 1 100%"})
                 # Controls outlive their card, or a choice that hid it could not be undone.
                 if place in self._strips:
                     parts.setdefault(name, self._strips[place])
             if card in applying:
-                parts[card.name] = card.panel
-        if work.tab not in self._pages:
-            wrapping = {"sizing_mode": "stretch_width", "styles": {"flex-wrap": "wrap"}}
-            self._pages[work.tab] = pn.Row(*parts.values(), margin=0, **wrapping)
-            self.panel.append(self._pages[work.tab])
+                parts[card.name] = card.model
+        # All at once and empty, since one more would make the browser draw the others again.
+        for title in (title for title in self._titles if title not in self._pages):
+            self._pages[title] = self._page.box([], {"flex-wrap": "wrap"})
+        self._holder.elements = list(self._pages.values())
         for title, page in self._pages.items():
-            page.visible = title == work.tab
-            if page.visible and list(map(id, page.objects)) != list(map(id, parts.values())):
-                page.objects = list(parts.values())
+            page.styles = {**page.styles, "display": "flex" if title == work.tab else "none"}
+            if title == work.tab:
+                page.elements = list(parts.values())
 
     def _strip(self, name: str, state: State) -> Tag:
         """A step's controls within a tab, with its own Run button."""

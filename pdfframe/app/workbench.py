@@ -2,13 +2,14 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from typing import Any
 
 import panel as pn
 import param
+from bokeh.models import Pane
 
 from ..study.graph import Study
 from ..study.runner import State
@@ -94,6 +95,11 @@ class Workbench(param.Parameterized):
     def form(self, describe: Callable[[State], Tag], state: Any = None, **layout: Any) -> Form:
         """A part of the page that follows a reference to a state, by default the page's."""
         return Form(describe, state or self.param.state, self._act, **layout)
+
+    def box(self, panels: list[Any], styles: dict[str, str], classes: Sequence[str] = ()) -> Pane:
+        """Panel objects that are each laid out alone. In a layout, a change redoes the page."""
+        roots = [panel.get_root(self._document) for panel in panels]
+        return Pane(elements=roots, styles=styles, css_classes=list(classes))
 
     @contextmanager
     def _batch(self) -> Iterator[None]:

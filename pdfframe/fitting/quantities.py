@@ -75,7 +75,7 @@ def _combinations(source: xr.Dataset, grid: xr.Dataset, ratios: Any, x: Array, q
     partons = [name for name in needed if not isinstance(name, str)]
     named = (name for name in needed if isinstance(name, str))
     predicted = {name: predict(quantity_points(name, x, q), source).values.T for name in named}
-    values, members = GridValues(grid, partons), grid.sizes["member"]
+    values, members = GridValues(grid, partons, q), grid.sizes["member"]
     result = np.empty((len(ratios), len(x), members))
     step = _BLOCK_VALUES // max(len(partons) * members, 16) + 1
     for block in (slice(start, start + step) for start in range(0, len(x), step)):

@@ -20,8 +20,6 @@ from .model import FunctionModel, Model
 from .pdf_model import PdfModel
 from .problem import Problem
 
-_SAMPLED = 40  # points, to tell whether a shape and a theory are still those of a fit
-
 
 class DataSettings(Cuts):
     """Which points enter χ², and how their errors are treated."""
@@ -184,28 +182,26 @@ def model_like(fit: xr.Dataset, data: xr.Dataset) -> PdfModel:
     if not plugins:
         raise InputError("This fit is of a model function, and has no PDFs.")
     _check_same_plugins(fit, settings, plugins)
-    return _for_all(fit, data, settings, plugins)
+    return _like(fit, data, np.ones(data.sizes["point"], bool), settings, plugins)
 
 
-def _for_all(fit: xr.Dataset, data: xr.Dataset, settings: Any, plugins: Any) -> PdfModel:
-    everything = np.ones(data.sizes["point"], bool)
-    model = _pdf_model(data, everything, FitSettings(**settings), **plugins)
+def _like(fit: xr.Dataset, data: xr.Dataset, keep: Array, settings: Any, plugins: Any) -> PdfModel:
+    model = _pdf_model(data, keep, FitSettings(**settings), **plugins)
     names, own = fit["parameter"].values.tolist(), list(model.shape.free())
     return model.taking(names) if names[: len(own)] == own else model
 
 
 def _check_same_plugins(fit: xr.Dataset, settings: dict[str, Any], plugins: dict[str, Any]) -> None:
-    # The first process will do, and spares the others a table for each sample.
-    rows = np.flatnonzero(next(iter(by_process(fit).values())))
-    sample = fit.isel(point=rows[:: len(rows) // _SAMPLED + 1])
-    _check_reproduces(sample, _for_all(fit, sample, settings, plugins), "shape or theory")
+    # The first process will do, and spares the tables of the others.
+    rows = next(iter(by_process(fit).values()))
+    _check_reproduces(fit, _like(fit, fit, rows, settings, plugins), "shape or theory", rows)
 
 
-def _check_reproduces(fit: xr.Dataset, model: Model, what: str) -> None:
+def _check_reproduces(fit: xr.Dataset, model: Model, what: str, rows: Any = ...) -> None:
     """Code may have been edited since the fit, or another function been passed."""
     if model.names == fit["parameter"].values.tolist():
-        miss = model.predict(fit["parameters"].values[None])[0] - fit["prediction"].values
-        if (abs(miss) < 0.01 * fit["uncorrelated"].values).all():
+        miss = model.predict(fit["parameters"].values[None])[0] - fit["prediction"].values[rows]
+        if (abs(miss) < 0.01 * fit["uncorrelated"].values[rows]).all():
             return
     raise InputError(f"The {what} no longer gives this fit's predictions. Fit again with it.")
 

@@ -1,5 +1,7 @@
 """Applying a theory's evolution kernels: forwards to PDFs, or backwards to weights."""
 
+from functools import cache
+
 import numpy as np
 
 from ..framework.errors import InputError
@@ -24,6 +26,7 @@ KERNELS = (
 )
 
 
+@cache
 def _channels(flavours: Flavours) -> list[tuple[str, Array, Array]]:
     """Each use of a kernel, with the partons that it feeds and the inputs that it reads.
 
@@ -62,13 +65,15 @@ def channels_of(theory: Theory, flavours: Flavours) -> tuple[list[Array], Array,
     return [evolution[name] for name in names], np.array(fed), np.array(read)
 
 
-def evolve_inputs(theory: Theory, inputs: Array, flavours: Flavours = COMPONENTS) -> Array:
+def evolve_inputs(
+    theory: Theory, inputs: Array, flavours: Flavours = COMPONENTS, knots: slice = slice(None)
+) -> Array:
     """Map (member, flavour, node) at Q0 to (member, parton, Q knot, node)."""
     kernels, fed, read = channels_of(theory, flavours)
     members, _, nodes = inputs.shape
-    evolved = np.empty((members, len(kernels), kernels[0].size // nodes))
+    evolved = np.empty((members, len(kernels), kernels[0][knots].size // nodes))
     for channel, kernel in enumerate(kernels):
-        evolved[:, channel] = (read[channel] @ inputs) @ kernel.reshape(-1, nodes).T
+        evolved[:, channel] = (read[channel] @ inputs) @ kernel[knots].reshape(-1, nodes).T
     return (fed.T @ evolved).reshape(members, len(PARTONS), -1, nodes)
 
 

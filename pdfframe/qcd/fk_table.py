@@ -3,8 +3,8 @@
 With f the inputs at the nodes, a row is L f + zᵀ G z, where z = E f are a few coordinates.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -56,14 +56,11 @@ class FkTable:
             blocks.append(block)
             return slice(sum(map(len, blocks[:-1])), sum(map(len, blocks)))
 
-        for part, table, span in zip(parts, tables, spans, strict=True):
-            rows: Any = part.rows if len(part.rows) < part.size else slice(None)
+        for table, span in zip(tables, spans, strict=True):
             if "linear" in table:
-                self._linear.append((span, placed(table["linear"][rows])))
+                self._linear.append((span, placed(table["linear"])))
             if "forms" in table:
-                self._quadratic.append(
-                    _Quadratic(span, placed(table["encoder"]), table["forms"][rows])
-                )
+                self._quadratic.append(_Quadratic(span, placed(table["encoder"]), table["forms"]))
         #: L and E, one above the other.
         self._matrix = np.concatenate(blocks) if len(blocks) > 1 else blocks[0]
 
@@ -112,8 +109,19 @@ class FkTable:
 
 
 def _table(part: Part, qcd: Qcd, flavours: tuple[str, ...]) -> Arrays:
-    key = [flavours, list(part.points), *part.points.values(), *part.operator.key]
-    table = cached_for([qcd.theory, part.process], "fk", key, lambda: _build(part, qcd, flavours))
+    """A cut table is kept under the key of its own points, where a refit of them will look."""
+
+    def kept(rows: Array, build: Callable[[], Arrays]) -> Arrays:
+        key, whole = [flavours, *part.identity(rows)], len(rows) == part.size
+        return cached_for([qcd.theory, part.process], "fk", key, build, disk=whole)
+
+    def whole() -> Arrays:
+        return kept(np.arange(part.size), lambda: _build(part, qcd, flavours))
+
+    def cut() -> Arrays:
+        return {name: v if name == "encoder" else v[part.rows] for name, v in whole().items()}
+
+    table = whole() if len(part.rows) == part.size else kept(part.rows, cut)
     part.refuse(qcd, table["outside"])
     return table
 

@@ -24,9 +24,10 @@ def pdfs(source: xr.Dataset) -> xr.Dataset:
         raise InputError("This fit is of a model function, and has no PDFs.")
 
     def variable(name: str) -> Any:
-        found = source.variables[name]
+        found = source.variables[name].to_base_variable().copy(deep=False)
         plain = {grid: own for own, grid in GRID_IN_FIT.items()}
-        return [plain.get(str(dim), dim) for dim in found.dims], found.data, found.attrs
+        found.dims = [plain.get(str(dim), dim) for dim in found.dims]
+        return found
 
     axes = {name: name for name in ("member", "flavour", "alphas_q")} | GRID_IN_FIT
     return make(
@@ -42,9 +43,12 @@ def pdfs(source: xr.Dataset) -> xr.Dataset:
 
 
 class GridValues:
-    """Some partons of all the members of a set, by LHAPDF's rules. An absent one is zero."""
+    """Some partons of all the members of a set, by LHAPDF's rules. An absent one is zero.
 
-    def __init__(self, grid: xr.Dataset, partons: Sequence[int]) -> None:
+    Given the `scales` that will be asked for, it reads only the knots around them.
+    """
+
+    def __init__(self, grid: xr.Dataset, partons: Sequence[int], scales: Any = ()) -> None:
         for dim in "x", "q":
             require_whole(grid, dim, "Values beyond its new edges would be guesses.")
         self.x, self.q = grid["x"].values, grid["q"].values
@@ -54,7 +58,9 @@ class GridValues:
         if not set(partons) <= set(present):
             require_whole(grid, "flavour", "That may have removed what is asked for.")
         self._held = np.isin(partons, present)
-        table = grid["xf"].values[:, [present.index(n) for n in partons if n in present]]
+        near = _knots_around(self.q, scales)
+        self.q, table = self.q[near], grid.variables["xf"][..., near].values
+        table = table[:, [present.index(n) for n in partons if n in present]]
         self._table = np.ascontiguousarray(table.transpose(2, 3, 1, 0))
         self._extrapolator = grid.attrs.get("extrapolator", "continuation")
         self._interpolator = grid.attrs.get("interpolator", "logcubic")
@@ -77,6 +83,14 @@ class GridValues:
         every = np.zeros((len(x), len(self._held), members))
         every[:, self._held] = values
         return every
+
+
+def _knots_around(knots: Array, at: Any) -> slice:
+    """A cubic needs two on each side. Beyond the grid, an error must name its true ends."""
+    if not (len(at) and knots[0] <= at.min() and at.max() <= knots[-1]):
+        return slice(None)
+    low, high = np.searchsorted(knots, [at.min(), at.max()], side="right")
+    return slice(max(min(low, len(knots) - 2) - 2, 0), high + 2)
 
 
 def alphas(source: xr.Dataset, q: Any = 91.1876) -> xr.DataArray:

@@ -64,7 +64,7 @@ def contracted(data: xr.Dataset, grid: xr.Dataset, theory: Theory) -> Array:
                 outside = np.full(part.size, False)
                 for term in part.terms(qcd, outside):
                     (_add_linear if isinstance(term, Linear) else _add_bilinear)(own, term, values)
-                part.refuse(qcd, outside)
+                part.refuse(qcd, outside[part.rows])
         needed = [own[:, part.rows] for part, own in zip(parts, rows, strict=True)]
         result[members] = rule.points(np.hstack(needed))
     return result

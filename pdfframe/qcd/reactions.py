@@ -45,9 +45,17 @@ class Part:
                 if good.any():
                     yield Linear(term.rows[good], term.q[good], term.weights[good], term.x)
 
+    def identity(self, rows: Array) -> list[Any]:
+        """What fixes some rows, as it would be for an operator of their points alone."""
+        own, divisors = rows[rows < len(self.points["process"])], self.operator.divisors
+        below = np.full(len(own), -1) if divisors is None else divisors[own]
+        renumbered = np.where(below < 0, -1, np.searchsorted(rows, below))
+        labels = (values[own] for values in self.points.values())
+        return [list(self.points), *labels, len(rows), renumbered, *self.operator.key]
+
     def refuse(self, qcd: Qcd, outside: Array) -> None:
-        """Raise if a needed row lies beyond the PDFs."""
-        if len(rows := self.rows[outside[self.rows]]):
+        """Raise if any of the needed rows is `outside` the PDFs."""
+        if len(rows := self.rows[outside]):
             names, divisors = self.identities(), self.operator.divisors
             point = rows[0] if rows[0] < len(names) else np.argmax(divisors == rows[0])
             raise InputError(

@@ -93,7 +93,9 @@ def _identity(plugin: Any) -> list[Any]:
     return [kind.key, revision, code, _versions(kind.libraries), *(expanded(f) for f in files if f)]
 
 
-def cached_for(plugins: list[Any], topic: str, key: list[Any], build: Any, *ignored: str) -> Arrays:
+def cached_for(
+    plugins: list[Any], topic: str, key: list[Any], build: Any, *ignored: str, disk: bool = True
+) -> Arrays:
     """Cache what `build` makes of a theory and any process, whatever their `ignored` options."""
     chosen, *processes = plugins
     ignored += (*chosen.of_processes(),)
@@ -101,7 +103,7 @@ def cached_for(plugins: list[Any], topic: str, key: list[Any], build: Any, *igno
     for process in processes:
         options |= {name: getattr(process, name) for name in process.options_for("theory")}
     identities = [part for plugin in plugins for part in _identity(plugin)]
-    disk = all(vars(type(plugin)).get("revision") for plugin in plugins)
+    disk &= all(vars(type(plugin)).get("revision") for plugin in plugins)
     with one_thread():
         return cached(topic, [*identities, options, *key], build, disk)
 

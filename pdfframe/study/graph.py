@@ -177,27 +177,26 @@ class Study:
         lacks_a_fit = step.do == "analyse" and any(kind_of(results[o]) != "fit" for o in fits)
         return step.suited_to(None if lacks_a_fit else results[step.input])
 
-    def result(self, name: str, key: str) -> Any:
-        """`study[name]`, for a caller that has the step's key already."""
+    def result(self, name: str, keys: Mapping[str, str]) -> Any:
+        """`study[name]`, for a caller that has the keys already."""
         if name in self._provided:
             return self._provided[name][1]
 
         def make() -> Any:
-            # The earliest missing step goes first, so that a long chain needs no deep recursion.
-            missing = {name}
-            for other in reversed(ancestors(self._steps, [name])):
-                if other in missing:
-                    missing.update(n for n in self._steps[other].needs if not self.ready(n))
-            for other in (other for other in self._steps if other in missing - {name}):
-                self[other]
-            inputs = {other: self[other] for other in self._steps[name].needs}
+            inputs = {other: self.result(other, keys) for other in self._steps[name].needs}
             with _within(f"Step {name}"):
                 return self._located(self.adapted(name, inputs)).run(inputs)
 
-        return self._results.get(name, key, make, self._steps)
+        return self._results.get(name, keys[name], make, self._steps)
 
     def __getitem__(self, name: str) -> Any:
-        return self.result(name, self.key(name))
+        self._step(name)
+        keys, needed = self.keys(ancestors(self._steps, [name])), {name}
+        for other in reversed(keys):
+            if other in needed and not self.ready(other, keys[other]):
+                needed.update(self._steps[other].needs)
+        # The earliest goes first, so that a long chain needs no deep recursion.
+        return [self.result(other, keys) for other in keys if other in needed][-1]
 
     def check(self) -> None:
         """Refuse a mistyped plugin, option or output now, and not after the steps before it."""

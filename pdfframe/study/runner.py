@@ -185,20 +185,20 @@ class Runner(param.Parameterized):
             self._draft = replace(draft, errors=draft.errors | {name: error})
 
     def _compute(self, study: Any, name: str, ready: bool) -> Any:
-        step, key = self._draft.steps[name], self._draft.keys[name]
+        step, keys = self._draft.steps[name], self._draft.keys
         if ready:
-            return study.result(name, key)
+            return study.result(name, keys)
         with self._lock:
             if self._due:
                 raise Cancelled
-            self._abort, self._running = False, (name, key)
+            self._abort, self._running = False, (name, keys[name])
         try:
             self._next_report = 0 if step.is_slow else self._next_report
             label = f"{'Loading' if step.do == 'load' else 'Computing'} {name.replace('_', ' ')}"
             self._on_progress(Update(label, 0, None))
             if step.do == "load":
-                return self._abandonable(lambda: study.result(name, key), label)
-            result = study.result(name, key)
+                return self._abandonable(lambda: study.result(name, keys), label)
+            result = study.result(name, keys)
             self._slow_results.extend([result] * step.is_slow)
             return result
         finally:

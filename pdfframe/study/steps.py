@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ..framework.errors import InputError, unknown
@@ -83,7 +84,7 @@ class Step:
     def is_off(self) -> bool:
         return isinstance(self.using, str) and self.using.lower() == OFF
 
-    @property
+    @cached_property
     def needs(self) -> list[str]:
         """The steps whose results this one takes."""
         names = [self.input] if self.input else []

@@ -1,6 +1,5 @@
 """The Panel component that plays a tour in the browser, and what is sent to it."""
 
-import asyncio
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -185,7 +184,6 @@ def _surface() -> Any:
 @cache
 def _player_class() -> type:
     """Defined on first use, so that listing the plugins does not import Panel."""
-    import panel as pn
     from panel.custom import Child, JSComponent
 
     folder = Path(__file__).parent
@@ -246,17 +244,11 @@ def _player_class() -> type:
         def _report(self, *events: Any) -> None:
             self._viewer.param.update({event.name: event.new for event in events})
 
-        async def _work_out_pdfs(self) -> None:
-            if self._viewer.shows_pdfs():
-                # A fit evolves its members on first use, which would hold up every visitor.
-                await asyncio.to_thread(np.asarray, self._viewer.pdfs.get("xf"))
-            self._viewer.pdf_changes()
-            self.refresh({"pdfs"})
-
         def receive(self, message: dict[str, Any]) -> None:
             problem = ""
             if message["action"] == "pdfs":
-                pn.state.execute(self._work_out_pdfs)
+                self._viewer.pdf_changes()
+                self.refresh({"pdfs"})
             try:
                 # What was done on the picture of earlier data would mean other points now.
                 if message["version"] == self.scene["version"]:
