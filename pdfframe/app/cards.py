@@ -38,13 +38,21 @@ class Card(param.Parameterized):
         self.title = str(step.options.get("plot_title") or self.kind.title or self.kind.key)
         self.viewer: Viewer | None = None
         self._inputs: dict[str, Any] = {}
+        self._asked: tuple[Any, bool] = None, False
         self._error, self._previewing, self._options = "", False, work.view_options
 
     def applies(self, state: State) -> bool:
         """False once it is known that the viewer cannot show its step's result."""
         source, values = self.step.input, state.results | state.previews
-        data = values.get(str(source))
-        return source not in values or (kind_of(data) is not None and self.kind.accepts(data))
+        if source not in values:
+            return True
+        if (data := values[source]) is not self._asked[0]:
+            self._asked = data, kind_of(data) is not None and self.kind.accepts(data)
+        return self._asked[1]
+
+    def can_begin(self, state: State) -> bool:
+        """Whether it has no picture yet, and all that one needs."""
+        return self.viewer is None and {*state.results, *state.previews} >= {*self.step.needs}
 
     def is_current(self, state: State) -> bool:
         return all(name in state.fresh or name in state.previews for name in self.step.needs)
@@ -75,7 +83,7 @@ class Card(param.Parameterized):
         if (self._previewing and not current) or self._options is not self._work.view_options:
             self.clear()
         empty = self.viewer is None
-        if current or (empty and all(name in values for name in needed)):
+        if current or self.can_begin(state):
             self._previewing = any(name in state.previews for name in needed)
             self._draw({name: values[name] for name in needed})
         self.state = state

@@ -64,7 +64,6 @@ def further_views(
     found: dict[str, Step] = {}
     for name in sorted(steps, key=lambda name: steps[name].do in ("fit", "compare")):
         if not steps[name].is_off and kind_of(results.get(name)) not in (None, "view"):
-            for viewer in viewers_for(results[name]):
-                if viewer not in used:
-                    found[f"{viewer.key} view"] = Step("view", name, viewer.key)
+            for viewer in viewers_for(results[name], without=used):
+                found[f"{viewer.key} view"] = Step("view", name, viewer.key)
     return dict(sorted(found.items(), key=lambda item: item[1].plugin.order))

@@ -64,23 +64,27 @@ class Tabs:
         for card in self.cards.values():
             if card not in applying:
                 card.clear()
-        self._undrawn = [card for card in own if card in applying and card.viewer is None]
+        self._undrawn = [card for card in own if card in applying and card.can_begin(state)]
         for card in own:
             if card in self._undrawn:
                 card.state = state
             elif card in applying:
                 card.refresh(state)
-        self._draw_one(state)
-        self._lay_out(own, applying)
-
-    def _draw_one(self, state: State) -> None:
-        """One new picture at a time: the browser paints it while the next is made."""
+        # One new picture goes ahead: the browser paints it while the others are made.
         waiting = self._undrawn
         while waiting and not waiting.pop(0).refresh(state):
             pass
+        self._lay_out(own, applying)
         if waiting:
-            # A later refresh has its own list.
-            self._page.soon(lambda: self._draw_one(state) if self._undrawn is waiting else None)
+            self._page.soon(partial(self._draw_others, waiting, state))
+
+    def _draw_others(self, waiting: list[Card], state: State) -> None:
+        # A later refresh has its own list.
+        if waiting is self._undrawn:
+            # Bokeh would else walk all the page's models for each card.
+            with self._holder.document.models.freeze():
+                for card in waiting:
+                    card.refresh(state)
 
     def _discover(self, state: State) -> None:
         work = self._work

@@ -1,5 +1,6 @@
 """The verbs that run one plugin on one dataset."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -76,12 +77,12 @@ def link(**state: Any) -> Link:
         raise InputError(f"Bad option for a link: {error}") from None
 
 
-def viewers_for(data: xr.Dataset) -> list[Any]:
+def viewers_for(data: xr.Dataset, without: Container[Any] = ()) -> list[Any]:
     """The viewer classes that can show a dataset, the most fitting first."""
     able = []
     for viewer in registry().plugins("viewer").values():
         with registry().reporting(f"viewer {viewer.key}"):
-            able += [viewer] if viewer.accepts(data) else []
+            able += [viewer] if viewer not in without and viewer.accepts(data) else []
     return sorted(able, key=lambda viewer: viewer.order)
 
 

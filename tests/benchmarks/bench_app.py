@@ -80,9 +80,9 @@ def wait_for_the_tour(app):
     return app
 
 
-def open_tab(app, tab):
-    app.page.get_by_role("tab", name=tab).evaluate("tab => tab.click()")
-    for card in TABS[tab]:
+def open_tab(app, button, cards):
+    button.evaluate("tab => tab.click()")
+    for card in cards:
         # Playwright's own waits back off to half a second.
         canvas = app.page.locator(f".card-{card} canvas")
         until(canvas.count, 600)
@@ -96,15 +96,16 @@ def measure(browser, python, dataset, crowd):
         until(app.page.locator(".tour").count, 600)
         wait_for_the_tour(app).page.close()
         times["From the command to a moving tour"] = time.perf_counter() - start
-        for _ in range(1 if dataset else 2):
+        for _ in range(1 if dataset else 3):
             with timed(times, "A later visit, to a moving tour"):
                 app = arrive(browser, address)
                 until(app.page.locator(".tour").count, 600)
                 wait_for_the_tour(app)
             app.tour.pause()
-            for tab in TABS:
+            for tab, cards in TABS.items():
+                button = app.page.get_by_role("tab", name=tab).element_handle()
                 with timed(times, f"First opening of the {tab} tab"):
-                    open_tab(app, tab)
+                    open_tab(app, button, cards)
             app.page.close()
         app = wait_for_the_tour(arrive(browser, address))
         before = app.tour.read("player.stage.x.length")
