@@ -70,20 +70,17 @@ class Tabs:
                 card.state = state
             elif card in applying:
                 card.refresh(state)
-        # One new picture goes ahead: the browser paints it while the others are made.
-        waiting = self._undrawn
-        while waiting and not waiting.pop(0).refresh(state):
-            pass
         self._lay_out(own, applying)
-        if waiting:
-            self._page.soon(partial(self._draw_others, waiting, state))
+        # The browser paints the frames, and then the first picture, while the rest are made.
+        for cards in filter(None, (self._undrawn[:1], self._undrawn[1:])):
+            self._page.soon(partial(self._draw, cards, state, self._undrawn))
 
-    def _draw_others(self, waiting: list[Card], state: State) -> None:
+    def _draw(self, cards: list[Card], state: State, undrawn: list[Card]) -> None:
         # A later refresh has its own list.
-        if waiting is self._undrawn:
+        if undrawn is self._undrawn:
             # Bokeh would else walk all the page's models for each card.
             with self._holder.document.models.freeze():
-                for card in waiting:
+                for card in cards:
                     card.refresh(state)
 
     def _discover(self, state: State) -> None:
