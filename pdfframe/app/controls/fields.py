@@ -109,7 +109,10 @@ def _field(name: str, option: Any, value: Any, change: Change) -> Tag:
         return labelled(label, _several(option.objects, value, accept), help, True, name)
     if isinstance(option, param.Boolean) or (isinstance(option, param.Selector) and option.objects):
         choices = [*getattr(option, "objects", [None, True, False]), value]
-        control = select(label, {_choice_text(c): c for c in choices}, value, accept)
+        named = {choice: name for name, choice in (getattr(option, "names", None) or {}).items()}
+        control = select(
+            label, {named.get(c) or _choice_text(c): c for c in choices}, value, accept
+        )
         return labelled(label, control, help, key=name)
     control = text_box(label, as_text(value), lambda text: accept(text, typed=True))
     if not (isinstance(option, param.Number) and _suits_a_slider(option, value)):

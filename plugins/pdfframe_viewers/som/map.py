@@ -117,7 +117,7 @@ class SomMap(ChartViewer):
 
     def _slider(self) -> Any:
         """At its right end it follows a running fit."""
-        from panel_material_ui import IntSlider
+        from panel.widgets import IntSlider
 
         slider = IntSlider(label="Iteration", start=1, end=2, sizing_mode="stretch_width")
         slider.margin = (0, 25)

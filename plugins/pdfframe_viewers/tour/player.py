@@ -12,7 +12,6 @@ import pdfframe as pf
 
 from ..charts.chart import Axis
 from ..charts.labels import axis_label, power_of_ten
-from ..charts.theme import holoviews
 from .displays import GRID, contour_shares, smoothing_kernel
 from .options import CONTROLS
 from .pdf_changes import CURVES, PdfChanges
@@ -140,45 +139,34 @@ def _act(viewer: "TourViewer", message: dict[str, Any]) -> None:
 def _surface() -> Any:
     """An image with fixed ranges, and empty layers that the browser fills in place."""
     import panel as pn
-    from bokeh.models import ColumnDataSource
+    from bokeh import models
 
-    def add_layers(plot: Any, _: Any) -> None:
-        figure = plot.state
-        if figure.select(name="contours"):  # hooks can run twice
-            return
-        plot.handles["glyph_renderer"].name = "image"
-        plot.handles["glyph"].origin = "top_left"
-        figure.update(
-            min_border=0,
-            outline_line_color=None,
-            background_fill_color=None,
-            border_fill_color=None,
-        )
-        figure.output_backend = "canvas"
-        lines = ColumnDataSource({"xs": [], "ys": [], "colour": []})
-        figure.multi_line("xs", "ys", color="colour", line_width=1.5, source=lines, name="contours")
-        marks = ColumnDataSource({name: [] for name in ("x", "y", "marker", "colour", "ink")})
-        style = {"marker": "marker", "fill_color": "colour", "line_color": "ink", "size": 14}
-        figure.scatter("x", "y", source=marks, name="marks", **style)
+    def layer(name: str, glyph: Any, **columns: Any) -> Any:
+        source = models.ColumnDataSource(columns)
+        return models.GlyphRenderer(glyph=glyph, data_source=source, name=name)
 
-    image = (
-        holoviews()
-        .RGB(np.zeros((2, 2, 4), np.uint8), bounds=(0, 0, 1, 1))
-        .opts(
-            backend="bokeh",
-            responsive=True,
-            xaxis=None,
-            yaxis=None,
-            toolbar=None,
-            border=0,
-            default_tools=[],
-            shared_axes=False,
-            hooks=[add_layers],
-        )
+    image = models.ImageRGBA(image="image", x=0, y=0, dw=1, dh=1, origin="top_left")
+    lines = models.MultiLine(xs="xs", ys="ys", line_color="colour", line_width=1.5)
+    marks = models.Scatter(
+        x="x", y="y", marker="marker", fill_color="colour", line_color="ink", size=14
     )
-    return pn.pane.HoloViews(
-        image, backend="bokeh", linked_axes=False, sizing_mode="stretch_both", margin=0
+    plot = models.Plot(
+        x_range=models.Range1d(0, 1),
+        y_range=models.Range1d(0, 1),
+        renderers=[
+            layer("image", image, image=[np.zeros((2, 2), np.uint32)]),
+            layer("contours", lines, xs=[], ys=[], colour=[]),
+            layer("marks", marks, x=[], y=[], marker=[], colour=[], ink=[]),
+        ],
+        title=None,
+        toolbar_location=None,
+        min_border=0,
+        outline_line_color=None,
+        background_fill_color=None,
+        border_fill_color=None,
+        sizing_mode="stretch_both",
     )
+    return pn.pane.Bokeh(plot, autodispatch=False)
 
 
 @cache

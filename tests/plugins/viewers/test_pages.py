@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 import numpy as np
-import panel_material_ui as pmui
+import panel as pn
 import pytest
 
 import pdfframe as pf
@@ -33,7 +33,7 @@ def visiting(browser, address):
 @contextmanager
 def serving(browser, *views):
     with (
-        served(lambda: pmui.Page(main=[view.__panel__() for view in views])) as address,
+        served(lambda: pn.Column(*views, sizing_mode="stretch_width")) as address,
         visiting(browser, address) as page,
     ):
         page.locator(".legend").first.wait_for()

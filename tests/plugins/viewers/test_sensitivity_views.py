@@ -1,5 +1,5 @@
 import numpy as np
-import panel_material_ui as pmui
+import panel as pn
 import pytest
 
 import pdfframe as pf
@@ -112,7 +112,7 @@ def test_a_lasso_in_the_browser(browser, marked, results):
     shown += [(results[key], key) for key in ("l2", "profile")]
     views = [pf.view(data, key, link=link) for data, key in shown]
     with (
-        served(lambda: pmui.Page(main=[view.__panel__() for view in views])) as address,
+        served(lambda: pn.Column(*views, sizing_mode="stretch_width")) as address,
         browser.new_page(viewport={"width": 1000, "height": 1800}) as page,
     ):
         traffic = Traffic(page)

@@ -1,7 +1,7 @@
 """The views of a map: what they draw, and the map in Chromium."""
 
 import numpy as np
-import panel_material_ui as pmui
+import panel as pn
 import pytest
 
 import pdfframe as pf
@@ -103,7 +103,7 @@ def test_figures_are_saved(previews, tmp_path, key):
 def test_click_slider_and_live_update_in_a_browser(browser, previews):
     view, *others = (pf.view(previews[5], f"som-{key}") for key in ("map", "envelope", "history"))
     with (
-        served(lambda: pmui.Page(main=[each.__panel__() for each in (view, *others)])) as address,
+        served(lambda: pn.Column(view, *others, sizing_mode="stretch_width")) as address,
         browser.new_page() as page,
     ):
         traffic = Traffic(page)
