@@ -14,6 +14,7 @@ from ..framework.verbs import view
 from ..framework.viewer import Viewer
 from ..study.runner import State
 from ..study.steps import Step, ancestors
+from .browser.box import Box
 from .browser.form import Tag, tag
 from .controls.fields import folded, notice
 from .messages import message_of
@@ -62,18 +63,18 @@ class Card(param.Parameterized):
         return pn.Column(styles={"isolation": "isolate", "z-index": "-2"}, **_FILL)
 
     @cached_property
-    def model(self) -> Any:
+    def panel(self) -> Any:
         head = self._page.form(self._head, self.param.state, styles={"position": "static"})
         look = {
             "flex": f"1 1 {'100%' if self.kind.wide else '45%'}",
             "min-width": "min(420px, 95%)",
-            "margin": "4px",
             "padding": "2px 8px 6px",
             "border": "1px solid #8884",
             "border-radius": "6px",
             "isolation": "isolate",
         }
-        return self._page.box([head.panel, self._body], look, ["card", f"card-{self.kind.key}"])
+        classes = ["card", f"card-{self.kind.key}"]
+        return Box(parts=[head.panel, self._body], styles=look, css_classes=classes, margin=4)
 
     def refresh(self, state: State) -> bool:
         """Returns whether a new viewer was made."""

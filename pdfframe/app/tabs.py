@@ -3,11 +3,9 @@
 from functools import partial
 from typing import Any
 
-import panel as pn
-from bokeh.models import Column
-
 from ..study.runner import State
 from ..study.steps import ancestors
+from .browser.box import Box
 from .browser.form import Tag, tag
 from .cards import Card
 from .controls.fields import button
@@ -30,9 +28,7 @@ class Tabs:
         self._undrawn: list[Card] = []
         #: The steps that the open tab's views take.
         self.needed: list[str] | None = None
-        self._holder = page.box([], {"width": "100%"})
-        scrolling = Column(self._holder, sizing_mode="stretch_both", styles={"overflow-y": "auto"})
-        self.panel = pn.pane.Bokeh(scrolling, autodispatch=False)
+        self.panel = Box(sizing_mode="stretch_both", margin=0, styles={"overflow-y": "auto"})
 
     def bar(self) -> Tag:
         def tab(title: str) -> Tag:
@@ -78,8 +74,7 @@ class Tabs:
     def _draw(self, cards: list[Card], state: State, undrawn: list[Card]) -> None:
         # A later refresh has its own list.
         if undrawn is self._undrawn:
-            # Bokeh would else walk all the page's models for each card.
-            with self._holder.document.models.freeze():
+            with self._page.frozen():
                 for card in cards:
                     card.refresh(state)
 
@@ -103,21 +98,21 @@ class Tabs:
             for name in ancestors(work.layout.computing, card.step.needs):
                 place = work.tab, name
                 if name not in work.main_line and card in applying and place not in self._strips:
-                    strip = self._page.form(partial(self._strip, name))
-                    self._strips[place] = self._page.box([strip.panel], {"flex": "1 1 100%"})
+                    strip = self._page.form(partial(self._strip, name), styles={"flex": "1 1 100%"})
+                    self._strips[place] = strip.panel
                 # Controls outlive their card, or a choice that hid it could not be undone.
                 if place in self._strips:
                     parts.setdefault(name, self._strips[place])
             if card in applying:
-                parts[card.name] = card.model
+                parts[card.name] = card.panel
         # All at once and empty, since one more would make the browser draw the others again.
         for title in (title for title in self._titles if title not in self._pages):
-            self._pages[title] = self._page.box([], {"flex-wrap": "wrap"})
-        self._holder.elements = list(self._pages.values())
+            self._pages[title] = Box(sizing_mode="stretch_width", margin=0)
+        _fill(self.panel, list(self._pages.values()))
         for title, page in self._pages.items():
-            page.styles = {**page.styles, "display": "flex" if title == work.tab else "none"}
+            page.styles = {"display": "flex" if title == work.tab else "none", "flex-wrap": "wrap"}
             if title == work.tab:
-                page.elements = list(parts.values())
+                _fill(page, list(parts.values()))
 
     def _strip(self, name: str, state: State) -> Tag:
         """A step's controls within a tab, with its own Run button."""
@@ -140,3 +135,8 @@ class Tabs:
     def close(self) -> None:
         for card in self.cards.values():
             card.close()
+
+
+def _fill(box: Box, parts: list[Any]) -> None:
+    if list(map(id, box.parts)) != list(map(id, parts)):
+        box.parts = parts

@@ -2,14 +2,13 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from typing import Any
 
 import panel as pn
 import param
-from bokeh.models import Pane
 
 from ..study.graph import Study
 from ..study.runner import State
@@ -96,11 +95,6 @@ class Workbench(param.Parameterized):
         """A part of the page that follows a reference to a state, by default the page's."""
         return Form(describe, state or self.param.state, self._act, **layout)
 
-    def box(self, panels: list[Any], styles: dict[str, str], classes: Sequence[str] = ()) -> Pane:
-        """Panel objects that are each laid out alone. In a layout, a change redoes the page."""
-        roots = [panel.get_root(self._document) for panel in panels]
-        return Pane(elements=roots, styles=styles, css_classes=list(classes))
-
     @contextmanager
     def _batch(self) -> Iterator[None]:
         """Changes in the block are sent at its end, by Bokeh.
@@ -164,6 +158,12 @@ class Workbench(param.Parameterized):
                     change()
 
         self._schedule(make)
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Bokeh walks all the page's models once, after the block, and not at each change."""
+        with self._document.models.freeze():
+            yield
 
     def _notify(self, *_: Any) -> None:
         """Called from any thread. One refresh serves all that came before it."""

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -75,7 +75,9 @@ def arrive(browser, address):
     return app
 
 
-def wait_for_the_tour(app):
+def visit(browser, address):
+    app = arrive(browser, address)
+    until(app.page.locator(".tour").count, 600)
     app.tour.wait("player.painted > 2", 600)
     return app
 
@@ -89,54 +91,69 @@ def open_tab(app, button, cards):
     app.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
 
-def measure(browser, python, dataset, crowd):
-    times, start = {}, time.perf_counter()
-    with server(python, *dataset) as address:
-        app = arrive(browser, address)
-        until(app.page.locator(".tour").count, 600)
-        wait_for_the_tour(app).page.close()
-        times["From the command to a moving tour"] = time.perf_counter() - start
-        for _ in range(1 if dataset else 3):
-            with timed(times, "A later visit, to a moving tour"):
-                app = arrive(browser, address)
-                until(app.page.locator(".tour").count, 600)
-                wait_for_the_tour(app)
-            app.tour.pause()
-            for tab, cards in TABS.items():
-                button = app.page.get_by_role("tab", name=tab).element_handle()
-                with timed(times, f"First opening of the {tab} tab"):
-                    open_tab(app, button, cards)
-            app.page.close()
-        app = wait_for_the_tour(arrive(browser, address))
-        before = app.tour.read("player.stage.x.length")
-        with timed(times, "From unticking to the new tour"):
-            app.page.get_by_role("checkbox").nth(1).evaluate("box => box.click()")
-            app.tour.wait(f"player.stage.x.length < {before}", 600)
+def look_around(browser, address, times, box):
+    with timed(times, "A later visit, to a moving tour"):
+        app = visit(browser, address)
+    app.tour.pause()
+    for tab, cards in TABS.items():
+        button = app.page.get_by_role("tab", name=tab).element_handle()
+        with timed(times, f"First opening of the {tab} tab"):
+            open_tab(app, button, cards)
+    app.page.close()
+    app = visit(browser, address)
+    before = app.tour.read("player.stage.x.length")
+    tick = app.page.get_by_role("checkbox").nth(box).element_handle()
+    app.page.wait_for_timeout(1000)
+    with timed(times, "From unticking to the new tour"):
+        tick.evaluate("box => box.click()")
+        app.tour.wait(f"player.stage.x.length < {before}", 600)
+    app.page.close()
+
+
+def crowd(browser, address, times):
+    with timed(times, "Ten visitors at once, until all have a tour"):
+        apps = [arrive(browser, address) for _ in range(10)]
+        for app in apps:
+            app.page.evaluate(PAUSE_ON_ARRIVAL)
+        for app in apps:
+            app.page.wait_for_function("window.arrived", polling=100)
+    for app in apps:
         app.page.close()
-        if crowd:
-            with timed(times, "Ten visitors at once, until all have a tour"):
-                apps = [arrive(browser, address) for _ in range(10)]
-                for app in apps:
-                    app.page.evaluate(PAUSE_ON_ARRIVAL)
-                for app in apps:
-                    app.page.wait_for_function("window.arrived", polling=100)
-            for app in apps:
-                app.page.close()
-    return times
+
+
+def measure(browser, pythons, dataset, crowded):
+    """The times of each installation. They take turns, as a machine's speed drifts."""
+    servers = {}
+    with ExitStack() as running:
+        for python in pythons:
+            with timed(times := {}, "From the command to a moving tour"):
+                address = running.enter_context(server(python, *dataset))
+                visit(browser, address).page.close()
+            servers[address] = times
+            time.sleep(3)  # for the steps that it works out ahead
+        # Another box each time, or the refit would be at hand.
+        for box in range(3):
+            for address, times in servers.items():
+                look_around(browser, address, times, box)
+        for address, times in servers.items() if crowded else ():
+            crowd(browser, address, times)
+    return list(servers.values())
 
 
 def main():
     parts = sys.argv[1:] or ["dis-world", "visitors", "global"]
-    release, crowd = os.environ.get("PDFFRAME_RELEASE_PYTHON"), "visitors" in parts
+    release = os.environ.get("PDFFRAME_RELEASE_PYTHON")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        if "dis-world" in parts or crowd:
-            before = measure(browser, release, [], crowd) if release else {}
-            for task, seconds in measure(browser, sys.executable, [], crowd).items():
+        if "dis-world" in parts or "visitors" in parts:
+            pythons = filter(None, [sys.executable, release])
+            ours, *other = measure(browser, pythons, [], "visitors" in parts)
+            for task, seconds in ours.items():
                 goal = next((goal for start, goal in GOALS.items() if task.startswith(start)), "")
-                report(task, seconds, "the release" if release else "", before.get(task), goal)
+                peer = ("the release", other[0][task]) if other else ()
+                report(task, seconds, *peer, goal=goal)
         if "global" in parts:
-            for task, seconds in measure(browser, sys.executable, ["global"], False).items():
+            for task, seconds in measure(browser, [sys.executable], ["global"], False)[0].items():
                 report(f"global: {task}", seconds)
 
 

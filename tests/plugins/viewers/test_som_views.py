@@ -119,7 +119,8 @@ def test_click_slider_and_live_update_in_a_browser(browser, previews):
         page.get_by_text("Iteration 12 of 12").wait_for()
         page.get_by_role("slider").press("Home")
         page.get_by_text("Iteration 1 of 12").wait_for()
-        page.get_by_role("slider").press("End")
+        track = page.locator(".noUi-base")
+        track.click(position={"x": track.bounding_box()["width"] - 2, "y": 2})
         until(lambda: view.iteration is None)
         assert page.evaluate(f"{PLOTS}.map(view => view.model.id)") == plots
     assert traffic.errors == traffic.outside == []
