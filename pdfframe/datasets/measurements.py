@@ -57,9 +57,9 @@ def measurements(
     if both := additive.keys() & multiplicative.keys():
         raise InputError(f"The source {min(both)!r} is both additive and multiplicative.")
     sources = {**additive, **multiplicative}
-    shifts = np.empty((size, len(sources)))
+    shifts = np.empty((len(sources), size))
     for number, (name, values) in enumerate(sources.items()):
-        shifts[:, number] = column(name, values, float)
+        shifts[number] = column(name, values, float)
     if taken := metadata.keys() & {"source", "uncorrelated_add", "correlated"}:
         raise InputError(f"The name {min(taken)!r} is taken; give that label another.")
     types = dict.fromkeys(("x", "q2"), float) if "q2" in metadata else {}
@@ -77,7 +77,7 @@ def measurements(
             "value": ("point", column("value", value, float)),
             "uncorrelated_add": ("point", column("uncorrelated", uncorrelated, float)),
             "uncorrelated_mult": ("point", column("uncorrelated_mult", uncorrelated_mult, float)),
-            "correlated": (("point", "source"), shifts),
+            "correlated": (("point", "source"), np.ascontiguousarray(shifts.T)),
             "multiplicative": ("source", np.arange(len(sources)) >= len(additive)),
         },
         {"source": np.array(list(sources), str), **{k: ("point", v) for k, v in along.items()}},

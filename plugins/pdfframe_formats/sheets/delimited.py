@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 import pdfframe as pf
 
-from ..text import decode, read_text
+from ..text import MAX_TEXT_BYTES, decode, read_text
 from .layout import Layout, find_header, find_separator, split
 from .rows import MAX_LINE_BYTES, Lines, as_lines, parse_file, parse_rows
 from .sheet import MAX_CELLS, Sheet, check_size, named_columns
@@ -27,7 +27,7 @@ _EMPTY_OR_RULED = r'^([\s\p{Z},;|"\x1a]*|[-=+|:#\s]*(---|===)[-=+|:#\s]*|"?sep=.
 def read_delimited(path: Path, header: bool | None = None, decimal: str | None = None) -> Sheet:
     """The table in a text file."""
     by_line = cache(lambda: _parse(read_text(path), path, header, decimal)[0])
-    if path.is_file() and MAX_LINE_BYTES < path.stat().st_size <= 2 * MAX_CELLS:
+    if path.is_file() and MAX_LINE_BYTES < path.stat().st_size <= MAX_TEXT_BYTES:
         with suppress(pf.InputError, pa.ArrowInvalid):
             if sheet := _read_regular(path, header, decimal):
                 return replace(sheet, where=lambda row: by_line().where(row))
@@ -40,7 +40,8 @@ def _read_regular(path: Path, header: bool | None, decimal: str | None) -> Sheet
         start = b"".join(file.readline(MAX_LINE_BYTES) for _ in range(2 * HEAD_LINES))
     head, separator, skipped = _parse(decode(start), path, header, decimal)
     like = list(head.columns.values())
-    if not separator or all(column.dtype.kind == "O" for column in like):
+    too_large = len(head) * len(like) * path.stat().st_size / len(start) > MAX_CELLS
+    if too_large or not separator or all(column.dtype.kind == "O" for column in like):
         return None
     arrays = parse_file(path, skipped, separator, like, head.decimal)
     check_size(path, len(arrays[0]), len(arrays))

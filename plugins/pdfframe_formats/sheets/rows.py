@@ -68,8 +68,7 @@ def parse_rows(
     )
     decimal = decimal or max(sorted(marks, reverse=True), key=marks.__getitem__, default=None)
     try:
-        types = [_narrowest(column, decimal).type for column in sample]
-        columns = _read(regular, separator, types, decimal)
+        columns = _read(regular, separator, _likely_types(sample, decimal), decimal)
     except pa.ArrowInvalid:
         columns = [_narrowest(column, decimal) for column in texts(len(rows))]
     return _as_arrays(columns), decimal
@@ -116,6 +115,22 @@ def _split(
     )
 
 
+def _likely_types(sample: list[Any], decimal: str | None) -> list[Any]:
+    """Judged for all columns at once, since there may be thousands."""
+    cells = pa.chunked_array([chunk for column in sample for chunk in column.chunks], _TEXT)
+    cells, mark = pc.ascii_trim_whitespace(cells.cast(pa.string())), f"[{decimal or '.'}]"
+    code, whole, real = (
+        pc.match_substring_regex(cells, pattern).to_numpy().reshape(len(sample), -1)
+        for pattern in (
+            _CODE,
+            r"^-?\d+$",
+            rf"(?i)^[-+]?((\d+{mark}?\d*|{mark}\d+)(e[-+]?\d+)?|nan|inf)$",
+        )
+    )
+    kinds = (real & ~code).all(axis=1) * (1 + whole.all(axis=1))
+    return [(_TEXT, pa.float64(), pa.int64())[kind] for kind in kinds]
+
+
 def _narrowest(column: Any, decimal: str | None) -> Any:
     cells = pc.ascii_trim_whitespace(column.cast(pa.string()))
     # Beside decimal commas, 1.234 may be a thousand and more.
@@ -131,8 +146,9 @@ def _narrowest(column: Any, decimal: str | None) -> Any:
 
 def _as_arrays(columns: list[Any]) -> list[Any]:
     """The floats are the rows of one array, which can then serve as a table's matrix."""
-    floats = iter(np.empty((sum(c.type == pa.float64() for c in columns), len(columns[0]))))
-    places = [next(floats) if column.type == pa.float64() else None for column in columns]
+    is_float = [column.type == pa.float64() for column in columns]
+    floats = iter(np.empty((sum(is_float), len(columns[0]))))
+    places = [next(floats) if own else None for own in is_float]
     if len(columns[0]) < 100_000:
         return list(map(_as_array, columns, places))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

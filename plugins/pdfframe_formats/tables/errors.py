@@ -148,9 +148,11 @@ def _refuse_matrix(sheet: Sheet, columns: dict[str, ErrorColumn]) -> None:
         size = min(len(headers), len(sheet))
         if size < (2 if len(headers) == len(sheet) else 3):
             continue
+        (top, right), (below, second) = (sheet.numbers(header)[:2] for header in headers[:2])
+        if right != below and top != second:
+            continue
         square = np.array([sheet.numbers(header)[:size] for header in headers[:size]])
         off = square[~np.eye(size, dtype=bool)]
-        top = square[0, 0]
         unit = top in (1, 100) and (square.diagonal() == top).all() and 0 < abs(off).mean() < top
         mirrored = size == len(sheet) > 2 and np.ptp(off) > 0 and (square == square.T).all()
         if unit or (mirrored and np.linalg.matrix_rank(square) > 1):
