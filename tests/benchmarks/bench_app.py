@@ -1,7 +1,7 @@
 """The app as a visitor meets it, with a real server process and Chromium.
 
 PDFFRAME_RELEASE_PYTHON names the Python of an environment that has an earlier release, to compare
-with. Arguments choose among the parts `dis-world`, `visitors` and `global`; by default all run.
+with. Arguments choose among the parts `dis-world`, `visitors`, `global` and `large`.
 """
 
 import os
@@ -14,8 +14,11 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from bench_fit import made_up
 from playwright.sync_api import sync_playwright
 from timing import report
+
+import pdfframe as pf
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -140,8 +143,16 @@ def measure(browser, pythons, dataset, crowded):
     return list(servers.values())
 
 
+def large_study(folder):
+    """The workbench on 20,000 made-up points."""
+    study = pf.Study.open("workbench")
+    study.set("data", using=pf.save(made_up(pf.load("dis-world")), folder / "made-up.nc"))
+    study.save(folder / "large.yaml")
+    return folder / "large.yaml"
+
+
 def main():
-    parts = sys.argv[1:] or ["dis-world", "visitors", "global"]
+    parts = sys.argv[1:] or ["dis-world", "visitors", "global", "large"]
     release = os.environ.get("PDFFRAME_RELEASE_PYTHON")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -152,9 +163,11 @@ def main():
                 goal = next((goal for start, goal in GOALS.items() if task.startswith(start)), "")
                 peer = ("the release", other[0][task]) if other else ()
                 report(task, seconds, *peer, goal=goal)
-        if "global" in parts:
-            for task, seconds in measure(browser, [sys.executable], ["global"], False)[0].items():
-                report(f"global: {task}", seconds)
+        for part in (part for part in ("global", "large") if part in parts):
+            with tempfile.TemporaryDirectory() as folder:
+                study = large_study(Path(folder)) if part == "large" else part
+                for task, seconds in measure(browser, [sys.executable], [study], False)[0].items():
+                    report(f"{part}: {task}", seconds)
 
 
 if __name__ == "__main__":
