@@ -38,10 +38,11 @@ class HtmlWriter(pf.Writer):
             page = pn.Column(shown, sizing_mode="stretch_width", styles=styles)
             root = page.get_root(document)
             try:
-                document.add_root(root)
                 # Even with inline resources, Panel would fetch its style sheets from the web.
                 for model in list(root.select({"type": UIElement})):
                     patch_inline_stylesheets(model)
+                # Last, as each change within a document walks all its models.
+                document.add_root(root)
                 save(
                     document,
                     text := io.StringIO(),

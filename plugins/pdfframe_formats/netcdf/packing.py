@@ -56,7 +56,7 @@ def unpacked(stored: xr.Dataset) -> xr.Dataset:
         miss = misses[knot].ravel()
         miss = (miss.view(np.uint64) >> 1).view(np.int64) ^ -(miss & 1)
         rows[knot] = (_guess(rows, sources[knot], weights[knot]) + miss).view(float)
-    xf = np.ascontiguousarray(np.moveaxis(rows.reshape(misses.shape), 0, 2))
+    xf = np.moveaxis(rows.reshape(misses.shape), 0, 2)
     plain = stored.drop_vars([_MISSES, _ORDER, _SOURCES, _WEIGHTS])
     return plain.assign(xf=(_DIMS, xf, stored[_MISSES].attrs))
 
