@@ -64,7 +64,14 @@ def main():
         peer = "HOPPET in the loop", best(baseline.fit, 3)
     warm = best(lambda: pf.fit(hera, theory=theory, **HERA), 20)
     report("`hera` NLO fit with error sets", warm, *peer, "100×")
-    report("The same, table from nothing", min(from_nothing() for _ in range(3)), *peer, "3×")
+    problem, fitter = (
+        pf.problem(hera, theory, "herapdf", covariance="experimental"),
+        pf.create("fitter"),
+    )
+    with pf.one_thread():
+        descent = best(lambda: fitter.minimise(problem), 20)
+    report("Its minimisation alone, which is all that the baseline is timed for", descent, *peer)
+    report("The whole fit, table from nothing", min(from_nothing() for _ in range(3)), *peer, "3×")
     wide = best(lambda: pf.fit(hera, theory=theory, **HERA | {"delta_chi2": 9}))
     report("The same at Δχ² = 9, whose sets are fitted anew in a curved valley", wide, *peer)
     free = best(lambda: pf.fit(hera, theory=theory, free_alphas=True, **HERA))
