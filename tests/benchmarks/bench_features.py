@@ -15,21 +15,18 @@ from timing import best, report
 import pdfframe as pf
 
 FIT = {"step": "fit"}
+OF_A_FIT = ["influence", "constraints", "sensitivity", "l2", "tension", "theory-covariance"]
+OF_A_FIT += ["luminosity", "pseudo-data", "to-replicas", "compress"]
 STEPS = {
     "fit": {"do": "fit", "input": "data"},
     "responses": {"do": "responses", "input": "fit"},
     "pca": {"do": "reduce", "input": "responses"},
     "directions": {"do": "analyse", "input": "pca", "using": "directions", "pdfs": FIT},
-    **{
-        key: {"do": "analyse", "input": "fit", "using": key}
-        for key in "influence constraints sensitivity l2 tension theory-covariance luminosity "
-        "pseudo-data to-replicas compress".split()
-    },
+    **{key: {"do": "analyse", "input": "fit", "using": key} for key in OF_A_FIT},
     "to-hessian": {"do": "analyse", "input": "to-replicas", "using": "to-hessian"},
     "profile": {"do": "analyse", "input": "fit", "using": "profile"}
     | {"measurements": {"step": "pseudo-data"}},
 }
-STEPS["compress"]["observables"] = ["g", "u"]
 
 
 def time_all(data, size, folder):
