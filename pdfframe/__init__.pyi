@@ -40,7 +40,6 @@ from .framework.errors import PdfframeError as PdfframeError
 from .framework.errors import PluginWarning as PluginWarning
 from .framework.errors import unknown as unknown
 from .framework.files import atomic as atomic
-from .framework.files import read_yaml as read_yaml
 from .framework.hookspecs import hookimpl as hookimpl
 from .framework.kinds import MATRIX_KINDS as MATRIX_KINDS
 from .framework.kinds import SCHEMAS as SCHEMAS
@@ -79,6 +78,7 @@ from .framework.verbs import view as view
 from .framework.verbs import viewers_for as viewers_for
 from .framework.viewer import Link as Link
 from .framework.viewer import Viewer as Viewer
+from .framework.yaml_files import read_yaml as read_yaml
 from .qcd.evolution import KERNELS as KERNELS
 from .qcd.flavours import COMPONENTS as COMPONENTS
 from .qcd.flavours import FLAVOUR_NAMES as FLAVOUR_NAMES

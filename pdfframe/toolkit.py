@@ -5,7 +5,7 @@ from .fitting.fitter import flag_at_limit
 from .fitting.quantities import parse_quantity, quantity_points
 from .fitting.result import prior_share
 from .fitting.settings import model_like
-from .fitting.tolerance import Tolerance
+from .fitting.tolerance import Tolerance, ToleranceOptions, delta_chi2_option
 from .framework.catalog_file import Entry
 from .framework.integrity import require_same_members, require_whole, sealed
 from .qcd.operator import Bilinear, Linear, Operator
@@ -23,8 +23,10 @@ __all__ = [
     "Points",
     "Qcd",
     "Tolerance",
+    "ToleranceOptions",
     "axis_of",
     "cached_for",
+    "delta_chi2_option",
     "download",
     "fetch",
     "file_in",

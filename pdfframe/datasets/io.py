@@ -10,12 +10,13 @@ import xarray as xr
 
 from ..framework.catalog_file import Entry
 from ..framework.errors import InputError, unknown
-from ..framework.files import as_utf8, atomic, expanded
+from ..framework.files import atomic, expanded
 from ..framework.integrity import sealed
 from ..framework.kinds import check, kind_of
 from ..framework.progress import progress
 from ..framework.provenance import provenance, stamp
 from ..framework.registry import registry
+from ..framework.yaml_files import as_utf8
 from .catalog import catalog
 from .combining import joined
 from .download import fetch

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import param
 import xarray as xr
 
 from ..framework.errors import InputError
 from ..framework.kinds import Array
+from ..framework.plugin import Options
 from ..qcd.uncertainties import ONE_SIGMA, sigmas
 from .model import Model
 from .pdf_model import PdfModel
@@ -75,6 +77,34 @@ class Tolerance:
             return _dynamic(problem, self.confidence_level)
         least = problem.chi2(problem.start[None])
         return lambda candidates: (problem.chi2(candidates) - least) / goal
+
+
+def delta_chi2_option(doc: str) -> param.Number:
+    """The option for a fixed tolerance, which may be left empty."""
+    return param.Number(None, bounds=(0, 1e4), inclusive_bounds=(False, True), label="Δχ²", doc=doc)
+
+
+class ToleranceOptions(Options):
+    """For a fitter that gives error sets to inherit."""
+
+    tolerance = param.Selector(
+        objects=["auto", "fixed", "dynamic"],
+        doc="A fixed Δχ², or dynamic: as far along each eigenvector as every experiment allows. "
+        "Auto is fixed.",
+    )
+    delta_chi2 = delta_chi2_option(
+        "The fixed tolerance T². By default 9 for PDFs and 1 for a function, at one sigma."
+    )
+    confidence_level = param.Number(
+        ONE_SIGMA,
+        bounds=(1, 99.99),
+        label="Confidence level (%)",
+        doc="What the error sets stand for, in percent.",
+    )
+
+    def tolerance_for(self, problem: Problem) -> Tolerance:
+        usual = Tolerance.default(problem.model, self.confidence_level)
+        return Tolerance.chosen(self.tolerance, self.delta_chi2, usual)
 
 
 def _dynamic(problem: Problem, confidence_level: float) -> Usage:

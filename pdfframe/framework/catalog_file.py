@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError, unknown
-from .files import check_fields, expanded, read_yaml, version_on_disk
+from .files import expanded, version_on_disk
 from .kinds import SCHEMAS
+from .yaml_files import check_fields, read_yaml
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Any
 import param
 
 from .errors import InputError
-from .files import parse_yaml
 from .plugin import Input
+from .yaml_files import parse_yaml
 
 MAX_CHARACTERS = 100_000
 

@@ -92,11 +92,3 @@ def pull_back(theory: Theory, weights: Array, q: Array, flavours: Flavours = COM
             by_channel[:, channel] = spread.reshape(len(rows), -1) @ stencil
         pulled[rows] = read.T @ by_channel
     return pulled
-
-
-def pull_back_from_knots(theory: Theory, weights: Array, flavours: Flavours) -> Array:
-    """The transpose of `evolve_inputs`: (row, parton, Q knot, node) to (row, flavour, node)."""
-    kernels, fed, read = channels_of(theory, flavours)
-    by_channel = fed @ weights.reshape(*weights.shape[:2], -1)
-    pulled = [by_channel[:, n] @ k.reshape(-1, k.shape[-1]) for n, k in enumerate(kernels)]
-    return read.T @ np.stack(pulled, axis=1)

@@ -10,9 +10,10 @@ import xarray as xr
 
 from ..datasets.catalog import catalog
 from ..framework.errors import InputError, unknown
-from ..framework.files import atomic, check_fields, expanded, read_yaml, yaml_text
+from ..framework.files import atomic, expanded
 from ..framework.kinds import check
 from ..framework.provenance import describe
+from ..framework.yaml_files import check_fields, read_yaml, yaml_text
 from .steps import OFF, Step
 
 FORMAT_VERSION = 1

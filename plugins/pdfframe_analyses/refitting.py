@@ -65,10 +65,6 @@ def fixed_tolerance(fit: xr.Dataset, problem: pf.Problem) -> Tolerance:
     return own if own.delta_chi2 else Tolerance.default(problem.model, own.confidence_level)
 
 
-def delta_chi2_option(doc: str) -> param.Number:
-    return param.Number(None, bounds=(0, 1e4), inclusive_bounds=(False, True), label="Δχ²", doc=doc)
-
-
 def minimise(fitters: FitterFactory, problem: pf.Problem) -> pf.Solution:
     """The least χ² among allowed PDFs, with a second try for a fit that stops short.
 

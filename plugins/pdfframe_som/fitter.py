@@ -4,12 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import param
 import xarray as xr
 
 import pdfframe as pf
 from pdfframe import Array
-from pdfframe.toolkit import Tolerance, flag_at_limit
+from pdfframe.toolkit import ToleranceOptions, flag_at_limit
 
 from . import checks
 from .breeding import alphas_span
@@ -22,12 +21,11 @@ from .survey import survey
 _ROUND = 10  # iterations between updates of the t0 covariance, over-fit checks and checkpoints
 _DESCENT = 100  # the most steps from the best of a family to the bottom of its valley
 _SAME = 1.0  # two minima whose residuals differ by less than this, in χ², are one
-_ERROR_OPTIONS = ("tolerance", "delta_chi2", "confidence_level")
 
 _hessian = partial(pf.create, "fitter", "hessian")
 
 
-class SomGa(SomSettings):
+class SomGa(ToleranceOptions, SomSettings):
     """A genetic algorithm whose parents are the best PDFs in each cell of a self-organising map.
 
     Breeding uses no gradient. Once it has converged, gradients take the last small step to the
@@ -37,22 +35,6 @@ class SomGa(SomSettings):
     key = "som-ga"
     slow = True
 
-    tolerance = param.Selector(
-        objects=["auto", "fixed", "dynamic"], doc="As for the fitter `hessian`. Auto is fixed."
-    )
-    delta_chi2 = param.Number(
-        None,
-        bounds=(0, 1e4),
-        inclusive_bounds=(False, True),
-        label="Δχ²",
-        doc="The fixed tolerance T²; by default that of all fits.",
-    )
-    confidence_level = param.Number(
-        pf.ONE_SIGMA,
-        bounds=(1, 99.99),
-        label="Confidence level (%)",
-        doc="What the error sets stand for, in percent.",
-    )
     checkpoint = pf.Input(
         file=True, recorded=False, doc="A file in which the run is kept, and from which it goes on."
     )
@@ -68,8 +50,7 @@ class SomGa(SomSettings):
         return _hessian().settle(problem.starting_from(state.best), rounds)
 
     def solve(self, problem: pf.Problem) -> pf.Solution:
-        usual = Tolerance.default(problem.model, self.confidence_level)
-        rule = Tolerance.chosen(self.tolerance, self.delta_chi2, usual)
+        rule = self.tolerance_for(problem)
         state = self._breed(problem, self._settings(), recentre=True)
         problem = problem.recentred(state.best)
         descent = _descend(problem, state.best)
@@ -79,7 +60,7 @@ class SomGa(SomSettings):
         if status == pf.CONVERGED:
             ends = np.vstack([problem.start, state.parents[: len(state.living)]])
             minima = _minima(problem, descent.parameters, ends)
-            hessian = _hessian(**{name: getattr(self, name) for name in _ERROR_OPTIONS})
+            hessian = _hessian(**{n: getattr(self, n) for n in ToleranceOptions.declared()})
             found = _with_errors(problem.starting_from(minima[0]), hessian)
             gap = descent.history[0] - problem.chi2(found.parameters[None])[0]
             problem, minima[0] = problem.recentred(found.parameters), found.parameters

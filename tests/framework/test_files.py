@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pdfframe as pf
-from pdfframe.framework.files import MAX_YAML_BYTES, parse_yaml, yaml_text
+from pdfframe.framework.yaml_files import MAX_YAML_BYTES, parse_yaml, yaml_text
 from straight_line import line_data
 
 QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -9,10 +9,10 @@ import param
 import xarray as xr
 
 import pdfframe as pf
-from pdfframe.toolkit import Tolerance
+from pdfframe.toolkit import Tolerance, delta_chi2_option
 
 from ..executor import workers
-from ..refitting import Refitting, delta_chi2_option, fixed_tolerance
+from ..refitting import Refitting, fixed_tolerance
 from .path import DeeperMinimum, Linearised, Paths, Point, Pull
 
 _RESTARTS = 4

@@ -8,10 +8,10 @@ import param
 import xarray as xr
 
 import pdfframe as pf
-from pdfframe.toolkit import Tolerance
+from pdfframe.toolkit import Tolerance, delta_chi2_option
 
 from ..executor import workers
-from ..refitting import FitterFactory, Refitting, delta_chi2_option, fixed_tolerance, minimise
+from ..refitting import FitterFactory, Refitting, fixed_tolerance, minimise
 
 #: Replicas that fail are the extreme ones, so leaving out more would narrow the errors.
 _MOST_FAILED = 0.02

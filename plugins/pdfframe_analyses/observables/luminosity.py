@@ -12,7 +12,7 @@ import xarray as xr
 import pdfframe as pf
 from pdfframe import Array
 
-from .sets import check_scale, level_option, sound_pdfs, with_band
+from .sets import WithBand, check_scale, sound_pdfs, with_band
 
 _NAMED = {
     "gg": ["g x g"],
@@ -40,14 +40,13 @@ def _channel(name: str) -> Array:
     return total
 
 
-class Luminosity(pf.Analysis):
+class Luminosity(WithBand):
     """Parton luminosities of a hadron collider against the mass produced, with their errors.
 
     Gives `luminosity` (channel, mass) in GeV⁻², `plus` and `minus`, and `member_luminosity`.
     """
 
     key = "luminosity"
-    kinds = ("fit", "pdfs")
 
     channels = param.List(
         list(_NAMED),
@@ -74,13 +73,6 @@ class Luminosity(pf.Analysis):
     rapidity_max = param.Number(
         None, bounds=(0.01, 20), label="Greatest |y|", doc="A cut on the rapidity; none if empty."
     )
-    confidence_level = level_option(
-        pf.ONE_SIGMA, "Errors are scaled from the set's own level to this one."
-    )
-
-    @classmethod
-    def accepts(cls, data: xr.Dataset) -> bool:
-        return super().accepts(data) and "xf" in data.variables
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         grid = sound_pdfs(data, "luminosities")

@@ -7,10 +7,10 @@ import xarray as xr
 import pdfframe as pf
 
 from .mellin import member_moments
-from .sets import central_member, level_option, sound_pdfs, with_band
+from .sets import WithBand, central_member, sound_pdfs, with_band
 
 
-class Moments(pf.Analysis):
+class Moments(WithBand):
     """Mellin moments and momentum fractions of PDFs, with their errors.
 
     Integrals start at the grid's least x. `below_grid` estimates what that leaves out, and is not
@@ -18,7 +18,6 @@ class Moments(pf.Analysis):
     """
 
     key = "moments"
-    kinds = ("fit", "pdfs")
 
     flavours = param.List(
         ["uv", "dv", "valence", "sea", "g", "total"],
@@ -31,13 +30,6 @@ class Moments(pf.Analysis):
         doc="Each n of ∫ xⁿ⁻¹ f dx: 1 counts partons, and 2 is their share of the momentum.",
     )
     q = param.List([2.0, 10.0, 100.0], bounds=(1, None), label="Q (GeV)", doc="The scales, in GeV.")
-    confidence_level = level_option(
-        pf.ONE_SIGMA, "Errors are scaled from the set's own level to this one."
-    )
-
-    @classmethod
-    def accepts(cls, data: xr.Dataset) -> bool:
-        return super().accepts(data) and "xf" in data.variables
 
     def analyse(self, data: xr.Dataset) -> xr.Dataset:
         grid = sound_pdfs(data, "moments")

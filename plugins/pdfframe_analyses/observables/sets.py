@@ -29,6 +29,20 @@ def level_option(default: float | None, doc: str) -> param.Number:
     return param.Number(default, bounds=(1, 99.99), label="Confidence level (%)", doc=doc)
 
 
+class WithBand(pf.Analysis):
+    """An analysis that gives a quantity for each member of a set, and its errors."""
+
+    kinds = ("fit", "pdfs")
+
+    confidence_level = level_option(
+        pf.ONE_SIGMA, "Errors are scaled from the set's own level to this one."
+    )
+
+    @classmethod
+    def accepts(cls, data: xr.Dataset) -> bool:
+        return super().accepts(data) and "xf" in data.variables
+
+
 def level_of(model: Any, wanted: float | None) -> tuple[float, float]:
     """The confidence level of a result, and the factor that takes the set's errors to it."""
     if wanted is None:

@@ -7,7 +7,7 @@ import param
 import xarray as xr
 
 import pdfframe as pf
-from pdfframe.toolkit import Tolerance
+from pdfframe.toolkit import Tolerance, ToleranceOptions
 
 from .curvature import Eigenvectors, FlatDirection, eigenvectors
 from .descent import descend
@@ -18,30 +18,12 @@ _FAR, _STIFFER = 20, 10  # χ² a point; and by how much the priors then narrow
 _RESTARTS, _EAGER_STEPS = 4, 8
 
 
-class Hessian(pf.Fitter):
+class Hessian(pf.Fitter, ToleranceOptions):
     """Gradient descent, with two error sets for each eigenvector of the Hessian."""
 
     key = "hessian"
     default = True
 
-    tolerance = param.Selector(
-        objects=["auto", "fixed", "dynamic"],
-        doc="A fixed Δχ², or dynamic: as far along each eigenvector as every experiment allows. "
-        "Auto is fixed.",
-    )
-    delta_chi2 = param.Number(
-        None,
-        bounds=(0, 1e4),
-        inclusive_bounds=(False, True),
-        label="Δχ²",
-        doc="The fixed tolerance T². By default 9 for PDFs and 1 for a function, at one sigma.",
-    )
-    confidence_level = param.Number(
-        pf.ONE_SIGMA,
-        bounds=(1, 99.99),
-        label="Confidence level (%)",
-        doc="What the error sets stand for, in percent.",
-    )
     iterations = param.Integer(3000, bounds=(1, 100_000), doc="The most steps in one descent.")
 
     def minimise(self, problem: pf.Problem) -> pf.Solution:
@@ -60,8 +42,7 @@ class Hessian(pf.Fitter):
         return problem, replace(found, history=[*history, *found.history])
 
     def solve(self, problem: pf.Problem) -> pf.Solution:
-        usual = Tolerance.default(problem.model, self.confidence_level)
-        rule = Tolerance.chosen(self.tolerance, self.delta_chi2, usual)
+        rule = self.tolerance_for(problem)
         history: list[float] = []
         for attempt in range(_RESTARTS):
             problem, found = self.settle(problem)
