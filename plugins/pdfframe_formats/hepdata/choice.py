@@ -39,6 +39,13 @@ def choose_variables(
     listed = [(table, variable) for table in tables for variable in table.variables]
     found = [pair for pair in listed if not is_auxiliary(pair[1])] or listed
     names = list(dict.fromkeys(variable.name for _, variable in found))
+    for table in (table for table in tables if table not in dict(found)):
+        bare = not any(v.has_errors or notation.is_r(v.name) for v in table.variables)
+        if bare and re.search(r"uncertaint|\berrors?\b", table.description, re.IGNORECASE):
+            raise pf.InputError(
+                f"{table.origin}: {table.name} seems to list errors apart from their points, "
+                "and these cannot be matched. To do without them, leave it out of tables=."
+            )
     if wanted:
         spellings = {n: (squeeze(n), squeeze(notation.name_and_unit(n)[0])) for n in names}
         found = [pair for pair in found if squeeze(wanted) in spellings[pair[1].name]]

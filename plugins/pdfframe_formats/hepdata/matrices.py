@@ -13,13 +13,21 @@ from ..tables.spellings import squeeze
 from . import notation
 from .table import Bin, Row, Table, Variable
 
-_MATRIX = re.compile(r"covariance|correlation|\bcov\b|\bcorr\b", re.IGNORECASE)
+_MATRIX = re.compile(
+    r"covariance|correlation|error matrix|(?<![a-z])(cov|corr)(?![a-z])", re.IGNORECASE
+)
+_SCALED = re.compile(r"relative|10\W{0,3}(\^|\*\*)|\b10?e[-+]?\d")
+_BARN = re.compile(r"\b[afpnm]b\b")
 
 
 def is_matrix(table: Table) -> bool:
-    words = " ".join([table.name, table.description, *(v.name for v in table.variables)])
+    words = " ".join([table.name, table.description, *map(_words, table.variables)])
     measured = any(v.has_errors or notation.observable(v.name) for v in table.variables)
     return not measured and _MATRIX.search(words) is not None
+
+
+def _words(variable: Variable) -> str:
+    return " ".join([variable.name, *(qualifier.value for qualifier in variable.qualifiers)])
 
 
 def tables_named(matrix: Table, tables: list[Table]) -> list[Table]:
@@ -41,7 +49,7 @@ def read_matrices(table: Table, variables: list[Variable], rows: dict[Row, int])
             for across, column in enumerate(table.variables)
             for down, row in enumerate(column.rows)
         ]
-        return _matrix(table, Variable(first.name, [], cells), variables, rows)
+        return _matrix(table, Variable(first.name, first.qualifiers, cells), variables, rows)
     return [m for entries in table.variables for m in _matrix(table, entries, variables, rows)]
 
 
@@ -58,21 +66,26 @@ def _matrix(
     order = {point: n for n, point in enumerate(dict.fromkeys(points.values()))}
     pairs = np.reshape([order[points[half]] for half in halves], (-1, 2))
     # What the variable says of itself counts before what its table says.
-    texts = [" ".join([entries.name, *(q.value for q in entries.qualifiers)]), table.name]
-    texts = [text.lower() for text in (*texts, table.description)]
+    texts = [text.lower() for text in (_words(entries), table.name, table.description)]
     kind = next((match[0] for text in texts if (match := _MATRIX.search(text))), "corr")
     is_correlation = kind.startswith("corr")
     percent = "%" in filled[0].value or re.search(r"%|percent|pct", texts[0])
-    if not is_correlation and (percent or re.search(r"relative|10\s*(\^|\*\*)", " ".join(texts))):
-        raise pf.InputError(f"{table.origin}: the covariance {entries.name!r} is not absolute.")
+    if not is_correlation:
+        barns = set(_BARN.findall(" ".join(v.name for v in variables).lower()))
+        other = barns and set(_BARN.findall(texts[0]) or _BARN.findall(texts[2])) - barns
+        if percent or other or _SCALED.search(" ".join(texts)):
+            raise pf.InputError(
+                f"{table.origin}: the covariance is relative, scaled or in another unit than the "
+                "values. Leave it out of tables=, and give it in their unit as covariance=."
+            )
     diagonal = (100 if percent or abs(values).max() > 1.001 else 1) * is_correlation
     matrix = from_entries(table.origin, len(order), pairs, values, diagonal)
     kept = [point for point in order if point in rows]
     chosen = np.array([order[point] for point in kept], int)
-    covers = next((said for said in map(_covers, texts) if said is not None), ())
+    likely = next((said for said in map(_covers, texts) if said is not None), ())
     used = np.array([rows[point] for point in kept])
     matrix = matrix[np.ix_(chosen, chosen)]
-    return [Matrix(table.origin, matrix, is_correlation, used, covers)] if kept else []
+    return [Matrix(table.origin, matrix, is_correlation, used, likely=likely)] if kept else []
 
 
 def _covers(text: str) -> tuple[str, ...] | None:
@@ -87,6 +100,7 @@ def _covers(text: str) -> tuple[str, ...] | None:
 
 
 def _number(text: str) -> float | None:
+    text = text.strip("$")
     number = to_number(text, ".")
     return to_number(text, ",") if number is None else number
 

@@ -54,10 +54,12 @@ class HEPDataRecord(MeasurementBuilder):
             raise pf.InputError(f"{path} has no rows of data.")
         sheet, errors = _sheet(found, str(path), title_of(path))
         rows = {row: number for number, (row, _) in enumerate(found)}
-        matrices = self.given_matrices(sheet)
-        for table in filter(is_matrix, record):
+        given = self.given_matrices(sheet)
+        matrices = [*given]
+        # Records give one matrix in several forms, so a choice among them is final.
+        for table in [*filter(is_matrix, tables)] or filter(is_matrix, record):
             named = tables_named(table, [other for other in record if not is_matrix(other)])
-            if table in tables or any(other in tables for other in named):
+            if table in tables or (not given and any(other in tables for other in named)):
                 variables = [v for t, v in chosen if t in (named or tables)]
                 matrices += read_matrices(table, variables, rows) if variables else []
         # Tables that are loaded one by one share the sources of their record too.

@@ -193,12 +193,15 @@ def from_csv(text: str, origin: str, name: str) -> Table:
                     f"{place}: after the value, each error needs a + and a - column."
                 )
             variables.append(Variable(header[value], qualifiers))
-        elif len(cells) != len(header):
-            raise pf.InputError(
-                f"{place}: the header has {len(header)} columns, but this row has {len(cells)}. "
-                "Is the file cut off?"
-            )
         else:
+            if len(cells) == len(header) + 1 == value + 2 and not variables[-1].rows:
+                # A matrix often has no name, and its header then ends in an empty cell.
+                header, value, variables[-1].name = [*header, ""], value + 1, ""
+            if len(cells) != len(header):
+                raise pf.InputError(
+                    f"{place}: the header has {len(header)} columns, but this row has "
+                    f"{len(cells)}. Is the file cut off?"
+                )
             variables[-1].rows.append(row := Row(place, _bins(header[:value], cells), cells[value]))
             for n in range(value + 1, len(header), 2):
                 row.add_error(header[n].removesuffix(" +"), cells[n], cells[n + 1])

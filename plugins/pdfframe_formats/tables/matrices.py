@@ -36,8 +36,10 @@ class Matrix:
     is_correlation: bool
     #: The rows of the table that it is for.
     rows: pf.Array
-    #: The keys of `COVERS` that it may be, of which its diagonal picks one; any, if empty.
-    covers: tuple[str, ...] = ()
+    #: The key of `COVERS` that it stands for, if the format or the user settles that.
+    covers: str = ""
+    #: Otherwise the keys that its description suggests, which its diagonal must bear out.
+    likely: tuple[str, ...] = ()
 
 
 def from_entries(
@@ -106,15 +108,16 @@ def covariances(sheet: Sheet, matrices: list[Matrix], errors: list[Error]) -> pf
         raise pf.InputError(f"{sheet.origin}: a matrix is for at most {MAX_MATRIX_ROWS:,} points.")
     refuse_totals(sheet, errors)
     totals = np.zeros((2, len(sheet), len(sheet)))
-    present = [[error for error in errors if error.shifts[m.rows].any()] for m in matrices]
-    covered = [_covered(m, some, len(sheet)) for m, some in zip(matrices, present, strict=True)]
+    covered: list[list[Error]] = []
+    for number, matrix in enumerate(matrices):
+        present = [error for error in errors if error.shifts[matrix.rows].any()]
+        matrix.covers = matrix.covers or _covers(matrix, present, len(sheet))
+        _refuse_overlap(matrix, matrices[:number])
+        covered.append(_of_kind(present, matrix.covers))
     for matrix, parts in zip(matrices, covered, strict=True):
         values, sizes = matrix.values, in_quadrature(parts, len(sheet))[matrix.rows]
-        if (parts or matrix.is_correlation) and not sizes.any():
-            raise pf.InputError(
-                f"{matrix.origin}: the table lacks the errors that this matrix is for, or another "
-                "matrix is for them too."
-            )
+        if matrix.is_correlation and not parts:
+            raise pf.InputError(f"{matrix.origin}: the table lacks the errors that it is for.")
         if matrix.is_correlation:
             values = _unit_diagonal(matrix) * np.outer(sizes, sizes)
         scales = matrix.is_correlation and all(error.scales for error in parts)
@@ -126,27 +129,44 @@ def covariances(sheet: Sheet, matrices: list[Matrix], errors: list[Error]) -> pf
     return totals
 
 
-def _covered(matrix: Matrix, errors: list[Error], size: int) -> list[Error]:
-    """The errors that the matrix stands for, as it says or as its diagonal shows."""
-    choices = {
-        name: [error for error in errors if error.column.kind in COVERS[name]]
-        for name in matrix.covers or COVERS
-    }
-    if len(choices) == 1 or not errors:
-        return next(iter(choices.values()))
-    if matrix.is_correlation and len(errors) == 1:
-        return errors
-    if not matrix.is_correlation:
+def _of_kind(errors: list[Error], covers: str) -> list[Error]:
+    return [error for error in errors if error.column.kind in COVERS[covers]]
+
+
+def _refuse_overlap(matrix: Matrix, others: list[Matrix]) -> None:
+    for other in others:
+        same = set(COVERS[matrix.covers]) & set(COVERS[other.covers])
+        if same and np.isin(matrix.rows, other.rows).any():
+            raise pf.InputError(
+                f"{other.origin} ({other.covers}) and {matrix.origin} ({matrix.covers}) stand for "
+                "the same errors, which would count twice. Leave one out."
+            )
+
+
+def _covers(matrix: Matrix, errors: list[Error], size: int) -> str:
+    """The key of `COVERS` that the matrix's description and its diagonal show."""
+    given = [name for name in matrix.likely or COVERS if _of_kind(errors, name)]
+    if not given:
+        # It brings errors that the table lacks, unless a total there includes them.
+        if not any(error.column.includes for error in errors):
+            return matrix.likely[0] if matrix.likely else "all"
+    elif matrix.is_correlation:
+        if matrix.likely or len(errors) == 1:
+            return given[0]
+    else:
         own = np.sqrt(abs(matrix.values.diagonal()))
-        misfit = {
-            name: abs(in_quadrature(parts, size)[matrix.rows] - own)
-            for name, parts in choices.items()
-        }
-        best = min(misfit, key=lambda name: misfit[name].sum())
-        if (misfit[best] <= 0.05 * own).all():
-            return choices[best]
-    if matrix.covers:
-        return choices[matrix.covers[0]]
+        sizes = {name: in_quadrature(_of_kind(errors, name), size)[matrix.rows] for name in given}
+        best = min(given, key=lambda name: abs(sizes[name] - own).sum())
+        near = abs(sizes[best] - own) <= (0.25 if matrix.likely else 0.05) * own
+        # Errors are often rounded to one digit, so most points are enough to confirm a description.
+        if near.mean() > 0.5 if matrix.likely else near.all():
+            return best
+        if matrix.likely:
+            raise pf.InputError(
+                f"{matrix.origin}: its diagonal gives {own.sum() / sizes[best].sum():.3g} times "
+                f"the errors ({best}) that it is said to stand for. If it is for these points, "
+                "and in their unit, set matrix_covers=."
+            )
     headers = ", ".join(repr(error.header) for error in errors[:6])
     raise ask(
         f"{matrix.origin}: which of the table's errors ({headers}) does it stand for? Set "

@@ -94,8 +94,7 @@ class MeasurementBuilder(ColumnReader):
         metadata = self._metadata(sheet, found)
         factor = self._unit_factor(sheet, found, metadata)
         errors = read_errors(sheet, found.errors, value)
-        covers = (self.matrix_covers,) if self.matrix_covers else ()
-        matrices = [replace(matrix, covers=covers or matrix.covers) for matrix in matrices]
+        matrices = [replace(each, covers=self.matrix_covers or each.covers) for each in matrices]
         sums = covariances(sheet, matrices, errors) * np.outer(factor, factor) if matrices else None
         if self.normalisation:
             shifts = value * self.normalisation / 100

@@ -1,5 +1,6 @@
 """xFitter's files of correlations and covariances, as its prep_corr.f reads them."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -20,16 +21,22 @@ _TYPES = {
     "full covariance matrix": (False, "stat+uncor"),
     "covariance matrix": (False, "other"),
 }
+_UNUSED, _UNKNOWN = -1, -2
+_SUFFIXES = (".corr", ".cor", ".cov", ".dat", ".txt")
 
 
 def is_matrix_file(path: Path) -> bool:
     return any(opens("StatCorr", line) for line in first_lines(path))
 
 
-def files_beside(path: Path, name: str) -> list[Path]:
-    """The .corr files in the folder of a data file that name its set."""
-    files = filter(is_matrix_file, sorted(path.parent.glob("*.corr")))
-    return [file for file in files if name in _names(Namelist(file, "StatCorr"))]
+def files_beside(path: Path) -> list[Path]:
+    """The matrix files in the folder of a data file. xFitter leaves their names free."""
+    files = (file for file in path.parent.iterdir() if file.suffix.lower() in _SUFFIXES)
+    return sorted(file for file in files if os.access(file, os.R_OK) and is_matrix_file(file))
+
+
+def names_set(path: Path, name: str) -> bool:
+    return name in _names(Namelist(path, "StatCorr"))
 
 
 def _names(header: Namelist) -> set[str]:
@@ -50,12 +57,19 @@ def read_matrix(path: Path, name: str, bins: Sheet, used: pf.Array, unit: float)
     is_correlation, covers = _TYPES[kind.lower()]
     ids = [header.required(f"IdColumns{n}")[: header.count(f"NIdColumns{n}")] for n in (1, 2)]
     *keys, entries = _entries(header, len(ids[0]), len(ids[1]))
-    pairs = np.transpose([_find(header, bins, *side) for side in zip(ids, keys, strict=True)])
-    values = from_entries(str(path), len(bins), pairs, entries, float(is_correlation))
-    kept = np.intersect1d(pairs, used)  # Points without entries keep their own errors.
-    rows = np.searchsorted(used, kept)
-    values = values[np.ix_(kept, kept)] * (1 if is_correlation else unit**2)
-    return Matrix(str(path), values, is_correlation, rows, (covers,))
+    pairs = np.transpose([_find(bins, used, *side) for side in zip(ids, keys, strict=True)])
+    # Only a matrix for more points than the set has may name others.
+    if (pairs == _UNKNOWN).any() and len(entries) <= len(used) ** 2:
+        entry, side = np.argwhere(pairs == _UNKNOWN)[0]
+        key = keys[side][entry].tolist()
+        raise header.refusal(f"no point of {bins.origin} has {ids[side]} = {key}.")
+    known = (pairs >= 0).all(axis=1)
+    if not known.any():
+        raise header.refusal(f"no entry is for points of {bins.origin} that are in use.")
+    values = from_entries(str(path), len(used), pairs[known], entries[known], float(is_correlation))
+    rows = np.unique(pairs[known])  # Points without entries keep their own errors.
+    values = values[np.ix_(rows, rows)] * (1 if is_correlation else unit**2)
+    return Matrix(str(path), values, is_correlation, rows, covers)
 
 
 def _entries(header: Namelist, first: int, second: int) -> tuple[pf.Array, pf.Array, pf.Array]:
@@ -79,13 +93,12 @@ def _entries(header: Namelist, first: int, second: int) -> tuple[pf.Array, pf.Ar
     return table[:, :first], table[:, first:-1], table[:, -1]
 
 
-def _find(header: Namelist, bins: Sheet, ids: list[str], keys: pf.Array) -> list[int]:
-    """The row of the one point that has each of these bins."""
-    rows: dict[tuple[float, ...], int] = {}
-    for row, key in enumerate(zip(*map(bins.numbers, bins.find(ids)), strict=True)):
-        rows[key] = -1 if key in rows else row
-    found = [rows.get(tuple(key), -1) for key in keys]
-    if -1 in found:
-        key = keys[found.index(-1)].tolist()
-        raise header.refusal(f"not exactly one point of {bins.origin} has {ids} = {key}.")
-    return found
+def _find(bins: Sheet, used: pf.Array, ids: list[str], keys: pf.Array) -> list[int]:
+    """The place among the `used` points of the one that has each of these bins."""
+    points = list(zip(*map(bins.numbers, bins.find(ids)), strict=True))
+    places = dict.fromkeys(points, _UNUSED)
+    for place, row in enumerate(used):
+        if places[points[row]] != _UNUSED:
+            raise pf.InputError(f"{bins.where(row)}: {ids} of a matrix do not tell points apart.")
+        places[points[row]] = place
+    return [places.get(tuple(key), _UNKNOWN) for key in keys]

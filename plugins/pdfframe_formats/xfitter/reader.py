@@ -14,7 +14,7 @@ from ..tables.error_columns import ErrorColumn
 from ..tables.measurement_table import MeasurementBuilder
 from ..tables.spellings import meaning
 from ..text import first_lines
-from .correlations import files_beside, is_matrix_file, read_matrix
+from .correlations import files_beside, is_matrix_file, names_set, read_matrix
 from .namelist import Namelist, opens
 from .reaction import reaction
 
@@ -22,7 +22,7 @@ _SOURCE = re.compile(r"(?P<name>[^:]*?)(?P<side>[+-]?)(?P<modifiers>(:[^:+-]*)*)
 
 
 class XFitterData(MeasurementBuilder):
-    """DIS measurements from an xFitter data file, with the .corr files beside it."""
+    """DIS measurements from an xFitter data file, with the matrix files beside it."""
 
     key = "xfitter"
 
@@ -32,7 +32,7 @@ class XFitterData(MeasurementBuilder):
 
     @classmethod
     def companions(cls, path: Path) -> list[Path]:
-        return list(path.parent.glob("*.corr"))
+        return files_beside(path)
 
     def read(self, path: Path) -> xr.Dataset:
         header = Namelist(path, "Data")
@@ -72,7 +72,7 @@ class XFitterData(MeasurementBuilder):
         if self.correlation is not None:
             return None
         if self.covariance is None:
-            return files_beside(path, name)
+            return [file for file in files_beside(path) if names_set(file, name)]
         given = self.covariance if isinstance(self.covariance, list) else [self.covariance]
         if not all(isinstance(each, str | os.PathLike) for each in given):
             return None

@@ -9,7 +9,7 @@ import yaml
 
 import pdfframe as pf
 from damage import assert_survives_damage
-from typed_tables import load_text
+from typed_tables import load_text, refusal
 
 X, Q2, VALUE = [0.1, 0.2, 0.2], [10.0, 10.0, 30.0], np.array([0.4, 0.3, 0.25])
 STAT, SYS = np.array([0.01, 0.02, 0.03]), np.array([0.02, 0.01, 0.015])
@@ -150,6 +150,22 @@ def test_a_study_notices_a_new_matrix_beside_its_data(tmp_path):
     assert_covariance(study["data"], COV)
 
 
+@pytest.mark.parametrize("name", ["mine.cov", "correlations.dat"])
+def test_xfitter_matrices_go_by_their_content(tmp_path, name):
+    (tmp_path / name).write_text(corr_file("Statistical correlations", RHO, False))
+    assert_covariance(load_text(tmp_path, XFITTER.format("'stat', 'ignore'"), "mine.dat"), COV)
+
+
+def test_xfitter_matrices_are_matched_to_the_points_in_use(tmp_path):
+    text, file = XFITTER.format("'stat', 'ignore'"), tmp_path / "mine.corr"
+    file.write_text(corr_file("Statistical correlations", RHO, True))
+    assert_covariance(load_text(tmp_path, text.replace("0 0.5", "0 0.1"), "mine.dat"), COV)
+    fewer = text.replace("NData = 4", "NData = 3").rpartition("\n")[0]
+    assert_covariance(load_text(tmp_path, fewer, "mine.dat"), COV[:2, :2])
+    assert "no point of" in refusal(tmp_path, text.replace("30.0", "31.0"), "mine.dat")
+    assert "do not tell points apart" in refusal(tmp_path, text.replace("30.0", "10"), "mine.dat")
+
+
 def test_xfitter_files_can_be_named_or_left_out(tmp_path):
     text, file = XFITTER.format("'stat', 'ignore'"), tmp_path / "mine.corr"
     file.write_text(corr_file("Statistical correlations", RHO, False))
@@ -166,24 +182,24 @@ def column(name, values, **more):
     return {"header": {"name": name}, "values": [{"value": float(v)} for v in values], **more}
 
 
-def record(folder, description, independents, dependents):
-    """A table of F2, and a matrix table."""
-    f2 = column("F2", VALUE, qualifiers=[{"name": "RE", "value": "E- P --> E- X"}])
+def record(folder, *others, errors=("stat", "sys,uncor"), name="F2"):
+    """A table of F2, and others of a description, independent and dependent variables."""
+    f2 = column(name, VALUE, qualifiers=[{"name": "RE", "value": "E- P --> E- X"}])
     for entry, *sizes in zip(f2["values"], STAT.tolist(), SYS.tolist(), strict=True):
-        labelled = zip(sizes, ["stat", "sys,uncor"], strict=True)
+        labelled = zip(sizes, errors, strict=False)
         entry["errors"] = [{"symerror": size, "label": label} for size, label in labelled]
-    tables = [([column("X", X), column("Q**2", Q2)], [f2]), (independents, dependents)]
-    entries = [{"name": f"Table {n}", "data_file": f"{n}.yaml"} for n in (1, 2)]
-    entries[1]["description"] = description
+    entries = []
+    for n, table in enumerate([("", [column("X", X), column("Q**2", Q2)], [f2]), *others], 1):
+        entries.append({"name": f"Table {n}", "data_file": f"{n}.yaml", "description": table[0]})
+        content = {"independent_variables": table[1], "dependent_variables": table[2]}
+        (folder / f"{n}.yaml").write_text(yaml.dump(content))
     (folder / "submission.yaml").write_text(yaml.dump_all(entries))
-    for entry, (across, down) in zip(entries, tables, strict=True):
-        content = {"independent_variables": across, "dependent_variables": down}
-        (folder / entry["data_file"]).write_text(yaml.dump(content))
     return folder
 
 
 I, J = np.transpose(PAIRS[::-1])  # noqa: E741
 BY_NUMBER = [column("Bin", I + 1), column("Bin", J + 1)]
+IN_LATEX = [column("Bin", []) | {"values": [{"value": f"${n}$"} for n in k]} for k in (I, J)]
 BY_BINS = [column(n, np.array(v)[k]) for k in (I, J) for n, v in (("X", X), ("Q**2", Q2))]
 
 
@@ -193,6 +209,8 @@ BY_BINS = [column(n, np.array(v)[k]) for k in (I, J) for n, v in (("X", X), ("Q*
         ("Statistical correlations of Table 1", BY_NUMBER, [column("Correlation", RHO[I, J])]),
         ("Statistical correlations", BY_BINS, [column("Correlation [%]", 100 * RHO[I, J])]),
         ("", [BY_BINS[n] for n in (0, 2, 1, 3)], [column("Covariance", COV[I, J])]),
+        ("Statistical covariance", IN_LATEX, [column("", COV[I, J])]),
+        ("", BY_NUMBER, [column("", COV[I, J], qualifiers=[{"name": "", "value": "COVARIANCE"}])]),
         (
             "Statistical covariance",
             [column("Bin", [1, 2, 3])],
@@ -201,7 +219,7 @@ BY_BINS = [column(n, np.array(v)[k]) for k in (I, J) for n, v in (("X", X), ("Q*
     ],
 )
 def test_hepdata(tmp_path, description, independents, dependents):
-    data = pf.load(record(tmp_path, description, independents, dependents))
+    data = pf.load(record(tmp_path, (description, independents, dependents)))
     assert_covariance(data, COV + np.diag(SYS**2))
 
 
@@ -214,7 +232,63 @@ def test_hepdata(tmp_path, description, independents, dependents):
     ],
 )
 def test_hepdata_matrices_are_not_guessed_at(tmp_path, description, independents, message):
-    record(tmp_path, description, independents, [column("Correlation", RHO[I, J])])
+    record(tmp_path, (description, independents, [column("Correlation", RHO[I, J])]))
     with pytest.raises(pf.InputError, match=message):
         pf.load(tmp_path)
     assert_covariance(pf.load(tmp_path, tables=[1]), np.diag(STAT**2 + SYS**2))
+
+
+def test_a_hepdata_matrix_without_a_name_in_csv(tmp_path):
+    points = "".join(f"{x},{q2},{f2}\n" for x, q2, f2 in zip(X, Q2, VALUE, strict=True))
+    (tmp_path / "1.csv").write_text(f"#: name: Table 1\n#: RE,E- P --> E- X\nX,Q**2,F2\n{points}")
+    rows = "".join(f"{i},{j},{COV[i, j]}\n" for i, j in PAIRS)
+    (tmp_path / "2.csv").write_text(f"#: name: Table 2\n#: ,,COVARIANCE MATRIX\nBin,Bin,\n{rows}")
+    assert_covariance(pf.load(tmp_path), COV)
+
+
+def entries(description, matrix):
+    return description, BY_NUMBER, [column("", matrix[I, J])]
+
+
+OF_STAT = entries("Statistical covariance of Table 1", COV)
+OF_SYS = entries("Systematic covariance of Table 1", np.diag(SYS**2))
+OF_BOTH = entries("Full covariance of Table 1", COV + np.diag(SYS**2))
+
+
+@pytest.mark.parametrize(
+    ("others", "options", "message"),
+    [
+        ([entries("Statistical covariance", 1e6 * COV)], {}, r"gives 1e\+03 times the errors"),
+        ([entries("Covariance, in units of 10$^{-6}$", COV)], {"errors": ()}, "scaled"),
+        ([entries("Covariance in ab^2", COV)], {"name": "D2SIG/DX/DQ2 [FB/GEV**2]"}, "unit"),
+        ([entries("Statistical correlations", RHO), OF_BOTH], {}, "count twice"),
+        ([OF_STAT, OF_SYS, OF_BOTH], {"errors": ()}, "count twice"),
+        ([OF_STAT], {"errors": ["total"]}, "matrix_covers="),
+        ([("Systematic uncertainties", BY_NUMBER, [column("UP", I)])], {}, "errors apart"),
+    ],
+)
+def test_hepdata_errors_are_not_lost_scaled_or_doubled(tmp_path, others, options, message):
+    with pytest.raises(pf.InputError, match=message):
+        pf.load(record(tmp_path, *others, **options))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"tables": [1, 2, 3]},
+        {"tables": [1, 4]},
+        {"tables": [1], "covariance": COV + np.diag(SYS**2)},
+    ],
+)
+def test_hepdata_matrices_can_be_chosen(tmp_path, options):
+    record(tmp_path, OF_STAT, OF_SYS, OF_BOTH, errors=())
+    assert_covariance(pf.load(tmp_path, **options), COV + np.diag(SYS**2))
+
+
+def test_a_study_notices_a_changed_submission_beside_its_table(tmp_path):
+    submission = record(tmp_path) / "submission.yaml"
+    (tmp_path / "study.yaml").write_text("steps:\n  data: {do: load, using: 1.yaml}\n")
+    study = pf.Study.open(tmp_path / "study.yaml")
+    assert set(study["data"]["table"].values) == {"Table 1"}
+    submission.write_text(submission.read_text().replace("Table 1", "Table 1b"))
+    assert set(study["data"]["table"].values) == {"Table 1b"}
