@@ -75,17 +75,13 @@ def _without_rivals(found: list[tuple[Table, Variable]], path: Path) -> set[Vari
     chosen: set[Variable] = set()
     for group in groups.values():
         true = [rival for rival in group if rival.observable == "F2"]
-        if true and all(_is_called_f2(rival.variable) for rival in group):
+        if true and all(notation.is_called_f2(rival.variable.name) for rival in group):
             group = true  # An "F2" extracted with R = 0 gives way.
         if len({(rival.observable, rival.r) for rival in group}) > 1:
             names = list(dict.fromkeys(rival.variable.name for rival in group))
             raise _which(path, "these may be the same events", names)
         chosen |= {rival.variable for rival in group}
     return chosen
-
-
-def _is_called_f2(variable: Variable) -> bool:
-    return (notation.observable(variable.name) or {}).get("observable") == "F2"
 
 
 def _which(path: Path, reason: str, names: list[str]) -> pf.InputError:

@@ -52,6 +52,10 @@ def observable(title: str) -> dict[str, str] | None:
     return {key: value for key, value in said.items() if value}
 
 
+def is_called_f2(title: str) -> bool:
+    return (observable(title) or {}).get("observable") == "F2"
+
+
 def _flavour(match: re.Match[str]) -> str:
     return "_charm" if match["charm"] else "_bottom" if match["bottom"] else ""
 

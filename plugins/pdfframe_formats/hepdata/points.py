@@ -86,9 +86,11 @@ def points(table: Table, variable: Variable, accepted: Collection[str]) -> list[
                 f"If it does not, keep it with labels=[{name!r}]."
             )
     crossing = is_cross_section(constants["observable"] or "sigma")
+    recast = crossing and notation.is_called_f2(variable.name)
     found = []
     for number, row in enumerate(variable.rows):
         if row.filled:
+            row.place += " (F2 for R = 0, which is a reduced cross section)" * recast
             facts = [Bin(other.name, other.rows[number].value) for other in others]
             cells = _cells(facts + row.bins + variable.qualifiers, crossing, row.place)
             found.append((row, constants | cells | {"value": row.value}))

@@ -1,16 +1,13 @@
 """The tables of a HEPData record: one file, a folder or an archive."""
 
 import re
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pdfframe as pf
 
+from ..archive import unpack
 from ..text import decode, first_lines, read_text
 from .table import Table, from_csv, from_yaml, yaml_documents
 
@@ -21,7 +18,6 @@ _SUFFIXES = (".csv", ".yaml", ".yml")
 _SIGNATURE = re.compile(
     r"""["']?\s*(#: (table_doi|name|data_file):|(in)?dependent_variables\b)""", re.IGNORECASE
 )
-_DAMAGE = (OSError, EOFError, RuntimeError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
 
 def is_record(path: Path) -> bool:
@@ -32,11 +28,11 @@ def is_record(path: Path) -> bool:
         return True
     try:
         return any(
-            name.name == _SUBMISSION or _is_table(decode(read(50_000)).splitlines())
-            for name, read in islice(_members(path), 30)
-            if name.suffix.lower() in _SUFFIXES
+            name == _SUBMISSION or _is_table(decode(content[:50_000]).splitlines())
+            for name, content in islice(_members(path, 50_000), 30)
+            if _is_part(name)
         )
-    except (pf.InputError, *_DAMAGE):
+    except (pf.InputError, OSError):
         return False
 
 
@@ -44,31 +40,18 @@ def _is_table(lines: list[str]) -> bool:
     return any(map(_SIGNATURE.match, lines))
 
 
-def _members(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[int], bytes]]]:
-    """The name of each file, and what reads so many bytes of it. Nothing is unpacked to disk."""
-    if path.is_dir():
-        for file in filter(Path.is_file, path.iterdir()):
-            yield PurePosixPath(file.name), partial(_start, file)
-    elif path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as folder:
-            for name in folder.namelist():
-                yield PurePosixPath(name), folder.open(name).read
-    else:
-        with tarfile.open(path) as archive:
-            for member in archive:
-                if member.offset_data + member.size > MAX_RECORD_BYTES:
-                    raise _too_large(path)
-                if member.isfile() and (content := archive.extractfile(member)):
-                    yield PurePosixPath(member.name), content.read
+def _is_part(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES) and not name.startswith(".")
 
 
-def _start(file: Path, size: int) -> bytes:
-    with file.open("rb") as content:
-        return content.read(min(size, file.stat().st_size))
-
-
-def _too_large(path: Path) -> pf.InputError:
-    return pf.InputError(f"{path} is past the limit of {MAX_RECORD_BYTES:,} bytes unpacked.")
+def _members(path: Path, size: int) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file. Of those in a folder, `size` bytes are read."""
+    if not path.is_dir():
+        yield from ((name.name, content) for name, content in unpack(path, MAX_RECORD_BYTES))
+        return
+    for file in (file for file in path.iterdir() if _is_part(file.name) and file.is_file()):
+        with file.open("rb") as content:
+            yield file.name, content.read(min(size, file.stat().st_size))
 
 
 def title_of(path: Path) -> str:
@@ -93,17 +76,13 @@ def read_record(path: Path) -> list[Table]:
             texts[_SUBMISSION] = read_text(path.with_name(_SUBMISSION))
         return _tables(path.parent, texts, whole=False)
     texts, left = {}, MAX_RECORD_BYTES
-    try:
-        for name, read in _members(path):
-            if name.suffix.lower() in _SUFFIXES and not name.name.startswith("."):
-                if name.name in texts:
-                    raise pf.InputError(f"{path} holds {name.name} twice. Load one record.")
-                content = read(left + 1)
-                if (left := left - len(content)) < 0:
-                    raise _too_large(path)
-                texts[name.name] = decode(content)
-    except _DAMAGE as error:
-        raise pf.InputError(f"{path} is cut off or cannot be read: {error}") from None
+    for name, content in _members(path, left + 1):
+        if (left := left - len(content)) < 0:
+            raise pf.InputError(f"{path} is past the limit of {MAX_RECORD_BYTES:,} bytes.")
+        if name in texts:
+            raise pf.InputError(f"{path} holds {name} twice. Load one record.")
+        if _is_part(name):
+            texts[name] = decode(content)
     return _tables(path, texts, whole=True)
 
 
@@ -118,6 +97,8 @@ def _tables(folder: Path, texts: dict[str, str], whole: bool) -> list[Table]:
     tables = []
     for name in entries if whole and entries else names:
         origin, stem, text = str(folder / name), Path(name).stem, texts[name]
+        if not text.strip():
+            raise pf.InputError(f"{origin} is empty.")
         if whole and not entries and not _is_table(text.splitlines()):
             continue
         if name.lower().endswith(".csv"):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pdfframe as pf
 from pdfframe import toolkit
 
-from .archive import unpack
+from ..archive import unpack
 
 #: Where `lhapdf install` looks. PDFFRAME_LHAPDF_URL names a mirror.
 SERVER = "https://lhapdfsets.web.cern.ch/lhapdfsets/current"

@@ -14,8 +14,8 @@ import xarray as xr
 
 import pdfframe as pf
 
+from ..archive import ARCHIVES, unpack
 from ..tolerance import rule_in_words
-from .archive import ARCHIVES, unpack
 from .common_grid import on_one_grid, on_one_table
 from .coupling import coupling
 from .grid import Member, parse_member
@@ -88,7 +88,10 @@ class LhapdfReader(pf.Reader):
         def parsed(name: str, parse: Callable[..., Any], *inherited: Header) -> Any:
             path = info_path.with_name(name)
             if (found := content(name)) is None:
-                raise pf.InputError(f"{path} is missing, though {info_path.name} counts it.")
+                raise pf.InputError(
+                    f"{path} is missing, though {info_path.name} counts it. To read part of a "
+                    "set, list its members in the option `members`."
+                )
             return parse(found, str(path), *inherited)
 
         info, name = parsed(info_path.name, parse_header), info_path.stem

@@ -12,7 +12,7 @@ import xarray as xr
 
 import pdfframe as pf
 
-from .archive import ARCHIVES
+from ..archive import ARCHIVES
 from .grid import check_knots, format_grid, subgrids
 from .header import ATTRIBUTES, ORDERS, THRESHOLDS, TOLERANCE, format_header
 

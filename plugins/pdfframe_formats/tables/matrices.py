@@ -27,6 +27,8 @@ COVERS = {
     "other": (),
 }
 MAX_MATRIX_ROWS = 10_000
+#: Headers of a column that names the rows.
+_NAMES = {"", "point", "id", "bin", "index", "row"}
 
 
 @dataclass
@@ -71,8 +73,7 @@ def given_matrix(source: Any, is_correlation: bool, table: Sheet) -> Matrix:
         rows, columns = ([str(name) for name in axis] for axis in source.axes)
         values = values[:, _order(columns, [rows])]
         if not isinstance(source.index, pd.RangeIndex):
-            names = {"", "point", "id", "bin", "index", "row"}
-            lists = [table.texts(h).tolist() for h in table.columns if h.casefold() in names]
+            lists = [table.texts(h).tolist() for h in table.columns if h.casefold() in _NAMES]
             order = _order(rows, lists)
             values = values[np.ix_(order, order)]
     return Matrix(origin, values, is_correlation, np.arange(len(table)))
@@ -94,7 +95,7 @@ def _read(path: Path) -> Any:
             raise pf.InputError(f"{path} is not a NumPy array of numbers: {error}") from None
     sheet = read_sheet(path)
     headers, names = list(sheet.columns), None
-    if len(headers) == len(sheet) + 1 and (not sheet.is_numeric(headers[0]) or not headers[0]):
+    if not sheet.is_numeric(headers[0]) or headers[0].casefold() in _NAMES:
         names = sheet.texts(headers.pop(0))
     return pd.DataFrame({header: sheet.numbers(header) for header in headers}, names)
 

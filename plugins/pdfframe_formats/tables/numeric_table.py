@@ -84,4 +84,4 @@ def _is_feature(sheet: Sheet, name: str) -> bool:
     if not _IDENTIFIER.fullmatch(name):
         return True
     values = sheet.label(name)
-    return values.dtype.kind == "f" and bool((values % 1 > 0).any())
+    return values.dtype.kind == "f" and bool((values > np.floor(values)).any())

@@ -26,7 +26,9 @@ _SUFFIXES = (".corr", ".cor", ".cov", ".dat", ".txt")
 
 
 def is_matrix_file(path: Path) -> bool:
-    return any(opens("StatCorr", line) for line in first_lines(path))
+    lines = first_lines(path)
+    # An empty one must be refused, and not passed over.
+    return any(opens("StatCorr", line) for line in lines) if lines else path.suffix == ".corr"
 
 
 def files_beside(path: Path) -> list[Path]:

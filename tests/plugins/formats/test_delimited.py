@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import pdfframe as pf
 from damage import assert_survives_damage
 from pdfframe_formats import text as text_files
-from pdfframe_formats.sheets import cells, sheet
+from pdfframe_formats.sheets import cells, delimited, sheet
 from typed_tables import CLEAN, assert_clean, load_text, refusal
 
 HEADER, _, BODY = CLEAN.partition("\n")
@@ -207,3 +207,32 @@ def test_a_large_file_reads_as_a_small_one(tmp_path, form):
         data = load_text(tmp_path, text)
         assert data["features"].values.tolist() == [[n + 0.5, n] for n in range(1000)]
         assert data["name"].values.tolist() == [f"g{n % 3}" for n in range(1000)]
+
+
+ODD_CELLS = ["007", "1e3", "2", "", " 3 ", "+4", "nan", "inf", "1,5", '"x"', "5%", "9" * 20, "# c"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@given(
+    st.sampled_from(ODD_CELLS),
+    st.tuples(st.sampled_from([0, 20, 110]), st.integers(0, 2)),
+    st.sampled_from([(",", "."), (";", ","), ("\t", ".")]),
+    st.sampled_from(["utf-8", "utf-8-sig", "cp1252"]),
+)
+def test_size_does_not_change_a_result(tmp_path_factory, cell, place, marks, encoding):
+    rows = [[str(n), f"{n}{marks[1]}5", f"µ{n % 3}"] for n in range(120)]
+    rows[place[0]][place[1]] = cell
+    path = tmp_path_factory.getbasetemp() / "any_size.csv"
+    path.write_text("\n".join(map(marks[0].join, [["id", "a", "name"], *rows])), encoding)
+
+    def result():
+        try:
+            return str(pf.load(path).to_dict())
+        except pf.InputError as error:
+            return str(error)
+
+    small = result()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "MAX_LINE_BYTES", 100)
+        patch.setattr(delimited, "HEAD_LINES", 52)
+        assert result() == small

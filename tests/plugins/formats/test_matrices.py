@@ -38,6 +38,7 @@ def test_in_memory(matrix):
         ("m.csv", pd.DataFrame(COV).to_csv),
         ("m.csv", lambda path: pd.DataFrame(COV).to_csv(path, index=False, sep=";", decimal=",")),
         ("m.csv", NAMED.iloc[::-1].to_csv),
+        ("m.csv", pd.DataFrame(COV, [1, 2, 3], [1, 2, 3]).rename_axis("bin").to_csv),
         ("m.xlsx", NAMED.to_excel),
     ],
 )
@@ -164,6 +165,9 @@ def test_xfitter_matrices_are_matched_to_the_points_in_use(tmp_path):
     assert_covariance(load_text(tmp_path, fewer, "mine.dat"), COV[:2, :2])
     assert "no point of" in refusal(tmp_path, text.replace("30.0", "31.0"), "mine.dat")
     assert "do not tell points apart" in refusal(tmp_path, text.replace("30.0", "10"), "mine.dat")
+    file.write_text("")
+    with pytest.raises(pf.InputError, match=r"mine\.corr has no &StatCorr"):
+        pf.load(tmp_path / "mine.dat")
 
 
 def test_xfitter_files_can_be_named_or_left_out(tmp_path):
@@ -244,6 +248,9 @@ def test_a_hepdata_matrix_without_a_name_in_csv(tmp_path):
     rows = "".join(f"{i},{j},{COV[i, j]}\n" for i, j in PAIRS)
     (tmp_path / "2.csv").write_text(f"#: name: Table 2\n#: ,,COVARIANCE MATRIX\nBin,Bin,\n{rows}")
     assert_covariance(pf.load(tmp_path), COV)
+    (tmp_path / "2.csv").write_text("")
+    with pytest.raises(pf.InputError, match=r"2\.csv is empty"):
+        pf.load(tmp_path)
 
 
 def entries(description, matrix):

@@ -1,4 +1,4 @@
-"""The files of a packed LHAPDF set, read within limits."""
+"""The files of an archive, read within limits."""
 
 import gzip
 import tarfile
@@ -52,7 +52,8 @@ class _Entry(tarfile.TarInfo):
 
 
 def _tar_entries(path: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
-    with gzip.open(path) as stream, tarfile.open(None, "r:", stream, tarinfo=_Entry) as archive:
+    opener = open if path.suffix.lower() == ".tar" else gzip.open
+    with opener(path, "rb") as stream, tarfile.open(None, "r:", stream, tarinfo=_Entry) as archive:
         for entry in archive:
             yield entry.name, entry.size, archive.extractfile(entry) if entry.isfile() else None
         # Reading past the padding to the stream's end checks its CRC.
