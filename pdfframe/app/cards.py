@@ -76,19 +76,16 @@ class Card(param.Parameterized):
         classes = ["card", f"card-{self.kind.key}"]
         return Box(parts=[head.panel, self._body], styles=look, css_classes=classes, margin=4)
 
-    def refresh(self, state: State) -> bool:
-        """Returns whether a new viewer was made."""
+    def refresh(self, state: State) -> None:
         needed, values = self.step.needs, state.results | state.previews
         current = self.is_current(state)
         # A picture of work that has stopped would still say that it runs.
         if (self._previewing and not current) or self._options is not self._work.view_options:
             self.clear()
-        empty = self.viewer is None
         if current or self.can_begin(state):
             self._previewing = any(name in state.previews for name in needed)
             self._draw({name: values[name] for name in needed})
         self.state = state
-        return empty and self.viewer is not None
 
     def _draw(self, inputs: dict[str, Any]) -> None:
         if self._inputs and all(inputs[name] is self._inputs[name] for name in inputs):

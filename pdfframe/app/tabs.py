@@ -68,15 +68,16 @@ class Tabs:
                 card.refresh(state)
         self._lay_out(own, applying)
         # The browser paints the frames, and then the first picture, while the rest are made.
-        for cards in filter(None, (self._undrawn[:1], self._undrawn[1:])):
-            self._page.soon(partial(self._draw, cards, state, self._undrawn))
+        for count in (1, len(own))[: len(self._undrawn)]:
+            self._page.soon(partial(self._draw, count))
 
-    def _draw(self, cards: list[Card], state: State, undrawn: list[Card]) -> None:
-        # A later refresh has its own list.
-        if undrawn is self._undrawn:
+    def _draw(self, count: int) -> None:
+        """From the latest refresh, which may have come since this was asked for."""
+        cards, self._undrawn = self._undrawn[:count], self._undrawn[count:]
+        if cards:
             with self._page.frozen():
                 for card in cards:
-                    card.refresh(state)
+                    card.refresh(card.state)
 
     def _discover(self, state: State) -> None:
         work = self._work
