@@ -1,10 +1,31 @@
-"""Drives a tour on a real page with Playwright, for the viewer's tests and the app's."""
+"""Drives plots and a tour on a real page with Playwright, for the viewer's tests and the app's."""
 
 import socket
+import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import numpy as np
+from playwright.sync_api import expect
+
+#: In seconds, for whatever a test waits for. A test that passes never uses it up.
+PATIENCE = 40
+expect.set_options(timeout=1000 * PATIENCE)
+
+PLOTS = "[...Bokeh.index.query(view => view.model.type == 'Plot')]"
+_TO_PIXELS = f"""([x, y]) => {{
+  const view = {PLOTS}[0], box = view.canvas_view.el.getBoundingClientRect()
+  return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)]
+}}"""
+_AT_REST = f"""async () => {{
+  if (!window.Bokeh?.documents[0]?.is_idle) return false
+  const place = view => [view.el.getBoundingClientRect(), view.frame.bbox]
+  const places = () => JSON.stringify({PLOTS}.map(place))
+  const before = places()
+  for (const _ of [1, 2]) await new Promise(requestAnimationFrame)
+  const drawn = view => view.has_finished() && view.frame.bbox.width > 100
+  return {PLOTS}.length > 0 && {PLOTS}.every(drawn) && places() == before
+}}"""
 
 
 @contextmanager
@@ -31,14 +52,32 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=PATIENCE):
     """Wait until `condition()` holds in Python."""
-    import time
-
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
+
+
+def wait_for_plots(page):
+    """Wait until every plot is drawn, and stays where it is."""
+    until(lambda: page.evaluate(_AT_REST))
+
+
+def pixel(page, x, y):
+    """Where the first plot shows these values."""
+    return page.evaluate(_TO_PIXELS, [float(x), float(y)])
+
+
+def drag(page, *corners):
+    """Draw through these values of the first plot with the mouse."""
+    first, *rest = [pixel(page, *corner) for corner in corners]
+    page.mouse.move(*first)
+    page.mouse.down()
+    for corner in rest:
+        page.mouse.move(*corner, steps=4)
+    page.mouse.up()
 
 
 class Traffic:
@@ -79,12 +118,27 @@ class TourPage:
         """The value of a JavaScript expression in `player`, such as "player.painted"."""
         return self.root.evaluate(f"({{player}}) => {expression}")
 
-    def wait(self, expression, seconds=60):
-        """Wait until a JavaScript expression in `player` holds."""
-        element = self.root.element_handle(timeout=1000 * seconds)
-        test = f"({{player}}) => {expression}"
-        self.page.wait_for_function(test, arg=element, timeout=1000 * seconds, polling=50)
+    def wait(self, expression="true", seconds=60):
+        """Wait until the tour, or one that replaces it, is drawn and the expression holds."""
+        test = f"([tour]) => tour?.player.painted > 0 && (({{player}}) => !!({expression}))(tour)"
+        until(lambda: self.root.evaluate_all(test), seconds)
         return self
+
+    def answered(self):
+        """Wait until Python has had all that was sent: it answers even what is out of date."""
+        before = self.read("player.model.answer?.serial ?? -1")
+        self.read("player.send('mark', {version: null})")
+        return self.wait(f"player.model.answer?.serial > {before}")
+
+    def wait_until_silent(self, traffic):
+        """Wait until the start of play has been acknowledged, and 30 frames need no message."""
+
+        def silent():
+            sent, painted = len(traffic.messages), self.read("player.painted")
+            self.wait(f"player.painted > {painted + 30}")
+            return len(traffic.messages) == sent
+
+        until(silent)
 
     def state(self):
         """Frames painted so far, the frame shown, whether it plays, and how many are selected."""
@@ -95,17 +149,17 @@ class TourPage:
 
     def wait_until_painted(self):
         """Wait until a paused tour shows every change that has reached the page."""
-        return self.wait("player.painted > 0 && player.request === null")
+        return self.wait("player.request === null")
 
     def wait_until_playing(self):
-        painted = self.wait("player.painted > 0").read("player.painted")
+        painted = self.wait().read("player.painted")
         return self.wait(f"player.model.playing && player.painted > {painted + 2}")
 
     def click(self, button):
         self.root.get_by_role("button", name=button, exact=True).click()
 
     def pause(self):
-        if self.read("player.model.playing"):
+        if self.wait().read("player.model.playing"):
             self.click("Pause")
         return self.wait_until_painted()
 
@@ -144,6 +198,7 @@ class TourPage:
         box = self.root.locator(".axes").bounding_box()
         centre = np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
         self._stroke(centre + ends * [76, -76])
+        return self.wait("player.byHand").wait_until_painted()
 
     def _stroke(self, corners):
         mouse = self.page.mouse

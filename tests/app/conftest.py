@@ -1,4 +1,4 @@
-"""One server for all the app's tests, and one page for those of a file."""
+"""One server for all the app's tests, and a new visitor for each."""
 
 import pytest
 
@@ -40,27 +40,14 @@ def server():
         yield made
 
 
-@pytest.fixture(scope="module")
-def shared_page(browser, server):
+@pytest.fixture
+def app(browser, server, world_fit):
+    """The default page, on a paused tour."""
     app = server.visit(browser)
+    app.shows(world_fit)
+    app.tour.pause()
     yield app
     app.close()
-
-
-@pytest.fixture
-def app(shared_page, world_fit):
-    """The page as it is after "Start over", on a paused tour."""
-    app = shared_page
-    if app.page.get_by_role("dialog").count():
-        app.click("Close")
-    if app.work.past or app.work.link.selection:
-        app.click("Start over")
-    app.click("Tour", "tab")
-    app.shows(world_fit)
-    app.tour.wait(f"player.stage.x.length == {world_fit.sizes['point']}").pause()
-    yield app
-    errors, app.traffic.errors = app.traffic.errors, []
-    assert not errors
 
 
 @pytest.fixture

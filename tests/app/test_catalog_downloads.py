@@ -24,7 +24,7 @@ def site(tmp_path, monkeypatch):
         def do_GET(self):
             mood = site.mood
             if mood == "hangs":
-                ended.wait(60)
+                ended.wait()
                 return
             self.send_response(200 if mood == "succeeds" else 403)
             self.end_headers()

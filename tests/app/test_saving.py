@@ -23,6 +23,7 @@ def test_each_download(app, tmp_path, monkeypatch):
     pinned = app.result("fit")
     app.choose("Facet by", "experiment")
     app.click("SLAC", "checkbox")
+    app.settle()
     app.click("Save…")
     fit, scores, _ = map(app.result, ("fit", "reducer", "tour_path"))
     app.lacks("out of date")
@@ -35,7 +36,7 @@ def test_each_download(app, tmp_path, monkeypatch):
     view = study["tour"]
     assert (view.facet, view.playing) == ("experiment", False)
     assert view.link.pinned["chi2"] == pytest.approx(float(pinned["chi2"]))
-    xr.testing.assert_allclose(view.basis(), app.bench.tabs.cards["tour"].viewer.basis())
+    xr.testing.assert_allclose(view.basis(), app.viewer("tour").basis())
     monkeypatch.chdir(tmp_path)
     script = runpy.run_path(get(STUDY, "Python (.py)"))
     assert script["fit"]["chi2"] == pytest.approx(float(fit["chi2"]))
@@ -61,13 +62,11 @@ def test_a_saved_study_serves_the_same_page(app, browser, server, table, world_f
     app.click("Pin fit")
     app.upload(table("made-up.csv", "0.1,20,0.52,0.01"), "Replace the earlier upload")
     app.sees("made-up.csv was uploaded anew", ".notices")
-    # The notice comes before the refit, whose tour has as many points as the old one.
-    app.shows(app.result("fit"))
     chosen = app.lasso_the_top()
     app.tour.drag_axis(2, [0.5, 0.5])
     app.click("Fit", "tab")
     app.upload(pf.save(pf.pdfs(world_fit), tmp_path / "set.nc"), "Use it", ".step-overlay")
-    basis = app.bench.tabs.cards["tour"].viewer.basis()
+    basis = app.viewer("tour").basis()
     assert basis[2].values == pytest.approx([0.5, 0.5], abs=0.05)
     app.click("Save…")
     packed = app.download(STUDY, "study, script and uploads (.zip)", tmp_path)
@@ -102,7 +101,7 @@ def test_a_bad_fit_is_saved_as_it_is_and_loses_no_step(app, tmp_path):
     assert pf.load(app.download("Result: fit", "netcdf (.nc)", tmp_path)).status != pf.CONVERGED
     app.choose("What", "Figure: Tour (out of date)")
     app.choose("What", "Figure: Pulls")
-    assert app.bench.tabs.cards["pulls"].viewer.data is app.result("fit")
+    assert app.viewer("pulls").data is app.result("fit")
     study = pf.Study.open(app.download(STUDY, YAML, tmp_path))
     assert {*pf.Study.open("workbench")} <= {*study} and study.steps["fit"]["iterations"] == 1
     study.update(
@@ -114,5 +113,3 @@ def test_a_bad_fit_is_saved_as_it_is_and_loses_no_step(app, tmp_path):
     )
     report = run_and_report(study, tmp_path / "run", False)[-1].read_text()
     assert "Step responses" in report
-    app.click("Close")
-    app.unfold("fit")

@@ -3,6 +3,7 @@
 import pytest
 
 import pdfframe as pf
+from tour_page import until
 
 pytestmark = pytest.mark.slow
 
@@ -48,10 +49,9 @@ def test_points_that_have_gone_are_not_counted(app, world_fit):
 def test_the_tours_marks_and_options_outlast_changes_and_errors(app):
     app.choose("Display", "density")
     app.lasso_the_top()
-    tour = app.bench.tabs.cards["tour"]
     app.tour.click("Mark")
-    app.page.wait_for_timeout(300)
-    marked = tour.viewer.marked
+    until(lambda: app.viewer("tour").marked)
+    marked = app.viewer("tour").marked
     app.unfold("tour_path")
     app.type("Dimension", "7", ".step-tour_path")
     app.page.get_by_role("alert").wait_for()
@@ -59,10 +59,9 @@ def test_the_tours_marks_and_options_outlast_changes_and_errors(app):
     app.click("PCA on it alone")
     app.result("tour_path")
     app.click("Restore all points")
-    app.result("tour_path")
+    tour = app.viewer("tour")
     app.lacks("out of date")
-    assert marked and (tour.viewer.marked, tour.viewer.display) == (marked, "density")
-    app.unfold("tour_path")
+    assert (tour.marked, tour.display) == (marked, "density")
 
 
 def test_with_loaded_responses_every_tab_follows_the_ticks(app, world_fit, tmp_path):

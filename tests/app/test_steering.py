@@ -9,22 +9,19 @@ slow = pytest.mark.slow
 
 
 def test_a_playing_tour_needs_no_server_and_unticking_refits(app, world):
-    app.tour.play()
-    app.page.wait_for_timeout(700)
-    quiet = len(app.traffic.messages)
-    app.tour.wait_until_playing()
-    assert len(app.traffic.messages) == quiet
+    app.tour.play().wait_until_silent(app.traffic)
     app.click("NMC", "checkbox")
     app.shows(fit := pf.fit(world, exclude="NMC"))
     app.tour.wait(f"player.stage.x.length == {fit.sizes['point']}").wait_until_playing()
 
 
-@pytest.mark.parametrize("text", ["abc", "3,5", "-1"])
-def test_a_field_that_cannot_be_read_goes_back(app, world_fit, text):
+def test_a_field_that_cannot_be_read_goes_back(app, world_fit):
     before = app.field("Q² min").input_value()
-    app.type("Q² min", text)
-    app.sees("Q² min (GeV²): must be", "[role=alert]")
-    expect(app.field("Q² min")).to_have_value(before)
+    for text in "abc", "3,5", "-1":
+        app.type("Q² min", text)
+        app.sees("Q² min (GeV²): must be", "[role=alert]")
+        expect(app.field("Q² min")).to_have_value(before)
+        app.click("Dismiss")
     app.shows(world_fit)
     app.lacks("out of date")
 
@@ -38,18 +35,17 @@ def test_an_error_is_on_screen_and_the_last_result_stays(app, world_fit):
     assert app.tour.read("player.stage.x.length") == world_fit.sizes["point"]
     app.click("Undo")
     app.shows(world_fit)
-    assert app.page.get_by_role("alert").count() == 0
+    expect(app.page.get_by_role("alert")).to_have_count(0)
 
 
 def test_the_keyboard_reaches_drop_downs_and_help(app):
     app.find("Colour by", "combobox").focus()
     app.page.keyboard.press("End")
     app.answered()
-    assert app.bench.tabs.cards["tour"].viewer.by == "nothing"
+    assert app.viewer("tour").by == "nothing"
     app.page.keyboard.press("Tab")
     expect(app.page.get_by_role("tooltip")).to_contain_text("groups each get a panel")
     expect(app.page.get_by_role("tooltip")).to_be_in_viewport(ratio=1)
-    app.choose("Colour by", "experiment")
 
 
 @slow
@@ -62,8 +58,6 @@ def test_save_stays_on_a_narrow_screen_with_a_long_status(app):
     app.sees("NOT A GOOD FIT")
     for part in app.find("Save…"), app.find("Clear"), app.page.locator(".status"):
         expect(part).to_be_in_viewport(ratio=1)
-    app.unfold("fit")
-    app.page.set_viewport_size({"width": 1280, "height": 720})
 
 
 @slow
@@ -80,7 +74,7 @@ def test_the_tree_has_only_none_all_and_search(app, world, world_fit):
     app.click("None")
     app.find("Search the data", "searchbox").fill("")
     app.shows(pf.fit(world, exclude=deuteron))
-    assert app.find("BCDMS", "checkbox").evaluate("box => box.indeterminate")
+    expect(app.find("BCDMS", "checkbox")).to_have_js_property("indeterminate", True)
     app.click("None")
     app.sees("No point is left", "[role=alert]")
     app.click("HERA", "checkbox")
@@ -91,6 +85,7 @@ def test_the_tree_has_only_none_all_and_search(app, world, world_fit):
 def test_every_tab_draws_and_slow_steps_wait_for_run(app):
     for tab in app.page.get_by_role("tab").all_inner_texts():
         app.click(tab, "tab")
+        app.settle()
         app.lacks("working…", ".card")
         assert app.page.get_by_role("alert").all_inner_texts() == []
     app.click("Errors", "tab")
@@ -118,7 +113,6 @@ def test_a_planned_tour_has_a_field_for_its_targets(app):
     app.sees("needs a list of targets", "[role=alert]")
     app.type("Targets", "[PC1, PC2], [PC3, PC4]")
     assert app.result("tour_path")["basis"].sel(component="PC3")[-1].max() > 0.5
-    app.unfold("tour_path")
 
 
 @slow
@@ -137,4 +131,3 @@ def test_a_slow_fitter_waits_can_be_cancelled_and_leaves_the_last_fit_to_pin(app
     app.click("Cancel")
     app.sees("waits for Run")
     app.lacks("still running")
-    app.unfold("fit")

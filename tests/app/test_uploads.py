@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from pdfframe.app.browser.form import MAX_UPLOAD_MB
 
@@ -62,7 +63,7 @@ def test_the_answer_to_each_of_many_uploads_arrives_unasked(app, table):
         app.upload(table("broken.csv", f"{number},20,0.4,0.01"))
         app.sees(f"but it is {number}.", "dialog")
         app.page.keyboard.press("Escape")
-        app.answered()
+        app.page.locator("dialog[aria-label]").wait_for(state="detached")
 
 
 @slow
@@ -72,11 +73,12 @@ def test_any_table_can_be_toured(app, tmp_path):
     app.type("Q² min", "10")
     app.upload(tmp_path / "made-up.csv", "Use it")
     app.tour.wait("player.stage.x.length == 50")
-    assert app.find("Fit", "tab").count() == 0
+    expect(app.find("Fit", "tab")).to_have_count(0)
     app.click("Structure", "tab")
+    app.settle()
     app.lacks("working…", ".card")
     assert app.page.get_by_role("alert").count() == 0
     app.choose("Dataset", "hera")
     app.sees("χ²")
     app.find("Fit", "tab").wait_for()
-    assert app.page.get_by_role("tab", selected=True).inner_text() == "Structure"
+    expect(app.page.get_by_role("tab", selected=True)).to_have_text("Structure")

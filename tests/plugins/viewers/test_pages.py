@@ -5,18 +5,13 @@ from contextlib import contextmanager
 import numpy as np
 import panel as pn
 import pytest
+from playwright.sync_api import expect
 
 import pdfframe as pf
 from pdfframe_viewers.charts.chart import Dots, Lines
 from pdfframe_viewers.charts.density import MAX_MARKERS
-from tour_page import Traffic, served, until
+from tour_page import PLOTS, Traffic, drag, pixel, served, until, wait_for_plots
 from viewer_samples import MARKUP, cloud, flat_pdfs, layers
-
-PLOTS = "[...Bokeh.index.query(view => view.model.type == 'Plot')]"
-TO_PIXELS = f"""([which, x, y]) => {{
-  const view = {PLOTS}[which], box = view.canvas_view.el.getBoundingClientRect();
-  return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];
-}}"""
 
 
 @contextmanager
@@ -36,9 +31,7 @@ def serving(browser, *views):
         served(lambda: pn.Column(*views, sizing_mode="stretch_width")) as address,
         visiting(browser, address) as page,
     ):
-        page.locator(".legend").first.wait_for()
-        page.wait_for_function(f"{PLOTS}.every(view => view.frame.bbox.width > 100)")
-        page.wait_for_timeout(500)
+        wait_for_plots(page)
         yield page
 
 
@@ -75,7 +68,8 @@ def test_lasso_tap_and_table_select_the_same_points(browser):
         page.locator("th", has_text="▲").wait_for()
         lowest = data["point"].values[np.argsort(data["q2"].values)[:3]].tolist()
         page.locator("tbody tr").nth(0).click()
-        until(lambda: rows.count() == 1)
+        until(lambda: link.selection == lowest[:1])
+        expect(rows).to_have_text(lowest[:1])
         page.locator("tbody tr").nth(2).click(modifiers=["Shift"])
         until(lambda: link.selection == lowest and highlighted(page, 0) == set(lowest))
 
@@ -83,8 +77,8 @@ def test_lasso_tap_and_table_select_the_same_points(browser):
             {"point": [0, 1]}
         ]
         until(lambda: page.evaluate(f"{PLOTS}[0].model.renderers[0].data_source.length") == 3)
-        page.wait_for_timeout(300)
-        place = page.evaluate(TO_PIXELS, [0, *marked["score"].values[1, :2].tolist()])
+        wait_for_plots(page)
+        place = pixel(page, *marked["score"].values[1, :2])
         page.mouse.move(*place, steps=3)
         page.locator(".bk-tooltip-row-value", has_text=MARKUP).wait_for()
         page.mouse.click(*place)
@@ -125,15 +119,6 @@ def test_a_saved_page_needs_no_network(browser, tmp_path, key, sign):
 
 def plot(page, expression):
     return page.evaluate(f"(view => {expression})({PLOTS}[0])")
-
-
-def drag(page, *corners):
-    first, *rest = [page.evaluate(TO_PIXELS, [0, *corner]) for corner in corners]
-    page.mouse.move(*first)
-    page.mouse.down()
-    for corner in rest:
-        page.mouse.move(*corner, steps=4)
-    page.mouse.up()
 
 
 def use(page, tool):
@@ -183,7 +168,7 @@ def test_curves_give_values_on_hover_and_zoomed_panels_have_ticks(browser):
     view = pf.view(own, "pdf-ratios", flavours=["g", "u", "d"], others=other, confidence_level=90)
     with serving(browser, view) as page:
         x, y = layers(view.chart(), Lines)[-1].paths[1]
-        page.mouse.move(*page.evaluate(TO_PIXELS, [0, x[40], y[40]]), steps=3)
+        page.mouse.move(*pixel(page, x[40], y[40]), steps=3)
         for text in "higher", "1.05":
             page.locator(".bk-tooltip-row-value", has_text=text).first.wait_for()
         drag(page, (1.4, 0.5), (1.5, 0.6))
@@ -200,7 +185,7 @@ def test_a_fit_at_ninety_percent_shows_its_errors_at_that_level(browser):
     data = pf.measurements(np.ones(4), 0.2, x=t, dataset="made up")
     fit = pf.fit(data, model=lambda x, a: a + 0 * x, start={"a": 0}, confidence_level=90)
     with serving(browser, pf.view(fit, "parameters"), pf.view(fit, "data-theory")) as page:
-        assert page.get_by_text("90% CL").count() == 2
+        expect(page.get_by_text("90% CL")).to_have_count(2)
         assert page.get_by_text("68.3").count() == 0
         (row,) = plot(page, "[...view.model.left[0].major_label_overrides.values()]")
         assert row.startswith("a = 1.00 ± 0.16")  # 1.645 × 0.2 / √4

@@ -5,15 +5,10 @@ import pytest
 import pdfframe as pf
 from pdfframe_viewers.charts.chart import GREY, Boxes, Lines
 from sensitivity_sets import made_up_responses
-from tour_page import Traffic, served, until
+from tour_page import Traffic, drag, served, until, wait_for_plots
 from viewer_samples import MARKUP, layers, rendered, source_in
 
 KEYS = {"sensitivity-map", "ranking", "l2", "profile"}
-FIGURE = "[...Bokeh.index.query(view => view.model.type == 'Plot')][0]"
-TO_PIXELS = f"""([x, y]) => {{
-  const view = {FIGURE}, box = view.canvas_view.el.getBoundingClientRect();
-  return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];
-}}"""
 
 
 def small(**labels):
@@ -118,15 +113,8 @@ def test_a_lasso_in_the_browser(browser, marked, results):
         traffic = Traffic(page)
         page.goto(address, timeout=90_000)
         page.get_by_text("priors").wait_for()
-        page.wait_for_function(f"{FIGURE}.frame.bbox.width > 100")
-        page.wait_for_timeout(500)
-        corners = [(0.004, 5), (0.6, 5), (0.6, 115), (0.004, 115)]
-        first, *rest = [page.evaluate(TO_PIXELS, corner) for corner in corners]
-        page.mouse.move(*first)
-        page.mouse.down()
-        for corner in [*rest, first]:
-            page.mouse.move(*corner, steps=4)
-        page.mouse.up()
+        wait_for_plots(page)
+        drag(page, (0.004, 5), (0.6, 5), (0.6, 115), (0.004, 115), (0.004, 5))
         until(lambda: sorted(link.selection) == [0, 1])
         assert page.evaluate("window.ran") is None
     assert traffic.errors == traffic.outside == []

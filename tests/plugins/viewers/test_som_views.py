@@ -6,15 +6,10 @@ import pytest
 
 import pdfframe as pf
 from pdfframe_viewers.charts.chart import Areas, Boxes, Lines
-from tour_page import Traffic, served, until
+from tour_page import PLOTS, Traffic, pixel, served, until, wait_for_plots
 from viewer_samples import cloud, figure_in, layers, rendered
 
 pytestmark = pytest.mark.filterwarnings("ignore::pdfframe.FitWarning")
-PLOTS = "[...Bokeh.index.query(view => view.model.type == 'Plot')]"
-TO_PIXELS = f"""([x, y]) => {{
-  const view = {PLOTS}[0], box = view.canvas_view.el.getBoundingClientRect();
-  return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)];
-}}"""
 
 
 @pytest.fixture(scope="module")
@@ -109,15 +104,14 @@ def test_click_slider_and_live_update_in_a_browser(browser, previews):
         traffic = Traffic(page)
         page.goto(address, timeout=90_000)
         page.get_by_text("Iteration 6 of 6").wait_for()
-        page.wait_for_function(f"{PLOTS}.every(view => view.frame.bbox.width > 100)")
-        page.wait_for_timeout(500)
+        wait_for_plots(page)
         plots = page.evaluate(f"{PLOTS}.map(view => view.model.id)")
-        page.mouse.click(*page.evaluate(TO_PIXELS, [2, 1]))
+        page.mouse.click(*pixel(page, 2, 1))
         until(lambda: view.cell == 5)
         page.get_by_text("Row 1, column 2").wait_for()
         view.data = previews[-1]
         page.get_by_text("Iteration 12 of 12").wait_for()
-        page.get_by_role("slider").press("Home")
+        page.locator("[role=slider][aria-valuenow^='12']").press("Home")
         page.get_by_text("Iteration 1 of 12").wait_for()
         track = page.locator(".noUi-base")
         track.click(position={"x": track.bounding_box()["width"] - 2, "y": 2})

@@ -86,7 +86,7 @@ def test_play_keys_lasso_marks_steering_and_the_pdfs(firefox, world_fit, tmp_pat
         # Each place on the way is a request of its own, so only the very last will do.
         until(lambda: np.allclose(view.steered.get("PC1", 0), (38 / 76, -19 / 76), atol=0.02))
         wait("player.byHand && !player.waiting && player.request === null")
-        until(lambda: np.allclose(read("[...player.basis]"), view.basis().ravel()))
+        until(lambda: np.allclose(read("[...player.basis]"), view.basis().values.ravel()))
         found = pf.analyse(pcs, "directions", pdfs=world_fit, basis=view.basis())
         expected = (found["change"] / found["error"]).values.reshape(2, -1)
         np.testing.assert_allclose(read("player.curves.map((c) => [...c])"), expected, atol=1e-5)

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 import pdfframe as pf
 from pdfframe_viewers.tour import displays
+from pdfframe_viewers.tour.options import CONTROLS
 from tour_data import made_up, projected
 from tour_page import TourPage, Traffic, served, until
 
@@ -40,6 +41,7 @@ def session(browser):
     view = pf.view(DATA, "tour", path=PATH)
     column = pn.Column(view.__panel__(), sizing_mode="stretch_width")
     with served(lambda: column) as address, opened(browser, address, device_scale_factor=2) as tour:
+        tour.player = column[0]
         yield view, tour, column
 
 
@@ -47,21 +49,34 @@ def session(browser):
 def live(session):
     """The view and its page, paused at frame 300 with the default options."""
     view, tour, _ = session
+    agree(tour.pause())
     view.link.param.update(selection=[], dark=False)
-    change(view, tour.pause(), data=DATA, path=PATH, pdfs=None)
+    change(view, tour, data=DATA, path=PATH, pdfs=None)
     tour.scrub(300)
-    until(lambda: view.frame == 300 and not view.playing)
     defaults = {"by": "experiment", "facet": "nothing", "display": "points", "zoom": 1, "speed": 1}
     change(view, tour, hidden=[], marked=[], **defaults)
     return view, tour
 
 
+def agree(tour):
+    """Wait until nothing is under way between the page and Python, in either direction."""
+    player = tour.answered().player
+    names = [*CONTROLS, "look.display", "picked.serial"]
+    read = f"[{', '.join(f'player.model.{name}' for name in names)}]"
+
+    def known():
+        controls = [getattr(player, name) for name in CONTROLS]
+        return [*controls, player.look["display"], player.picked["serial"]]
+
+    until(lambda: tour.read(read) == known())
+    tour.answered()
+
+
 def change(view, tour, **options):
     """Set options, and wait until the page shows them: `picked` is sent anew with each scene."""
-    before = tour.read("player.model.picked.serial")
+    agree(tour)
     view.param.update({"data": view.data.copy(), **options})
-    tour.wait(f"player.model.picked.serial > {before}")
-    tour.wait(f"player.model.look.display === '{view.display}' && player.model.zoom == {view.zoom}")
+    agree(tour)
     tour.wait("player.stage.scene.version === player.model.picked.version").wait_until_painted()
 
 
@@ -85,10 +100,7 @@ def test_play_is_silent_and_pause_scrub_and_restart_work(live):
     np.testing.assert_allclose(tour.basis(), view.path["basis"][300])
     tour.play()
     until(lambda: view.playing)
-    tour.page.wait_for_timeout(400)
-    sent, painted = len(tour.traffic.messages), tour.state()["painted"]
-    tour.wait(f"player.painted > {painted + 15}")
-    assert len(tour.traffic.messages) == sent
+    tour.wait_until_silent(tour.traffic)
     frame = tour.pause().state()["frame"]
     assert frame > 300
     until(lambda: view.frame == frame and not view.playing)
@@ -130,7 +142,7 @@ def test_a_lasso_selects_exactly_the_points_shown_in_it(live, display):
         points = projected(DATA, np.eye(5))
         away = np.linalg.norm(points - points @ basis @ basis.T, axis=1)
         shown &= away < 0.8 * np.median(np.linalg.norm(points, axis=1))
-    tour.lasso(LASSO)
+    tour.wait_until_painted().lasso(LASSO)
     until(lambda: view.link.selection)
     assert set(view.link.selection) == inside(DATA.isel(point=shown), on_screen(tour, xy[shown]))
     tour.click("Mark")
@@ -170,8 +182,7 @@ def test_markup_is_text_and_a_click_gives_the_identity(live):
 
 def test_dragging_an_axis_and_saving_the_basis(live):
     view, tour = live
-    tour.drag_axis(3, (0.5, -0.25))
-    basis = tour.wait("player.byHand").wait_until_painted().basis()
+    basis = tour.drag_axis(3, (0.5, -0.25)).basis()
     np.testing.assert_allclose(basis[3], [0.5, -0.25], atol=0.015)
     np.testing.assert_allclose(basis.T @ basis, np.eye(2), atol=1e-12)
     tour.click("Basis")
@@ -188,8 +199,7 @@ def test_a_view_turned_by_hand_and_marks_outlast_other_changes(live):
     view, tour = live
     tour.lasso(LASSO).click("Mark")
     until(lambda: view.marked)
-    tour.wait("player.stage.marked.length").drag_axis(3, (0.5, -0.25))
-    basis = tour.wait("player.byHand").wait_until_painted().basis()
+    basis = tour.wait("player.stage.marked.length").drag_axis(3, (0.5, -0.25)).basis()
     count = len(view.marked[0])
     change(view, tour, by="q2")
     change(view, tour, path=pf.tour(DATA, dimension=3))
@@ -265,7 +275,7 @@ def test_a_large_dataset_keeps_playing_and_is_lassoed_exactly(live):
     view, tour = live
     large = made_up(40_000)
     tour.play()
-    until(lambda: view.playing)
+    agree(tour)
     view.data = large
     tour.wait("player.stage.scene.dense").wait_until_playing().scrub(300).lasso(LASSO)
     until(lambda: view.link.selection)
@@ -295,6 +305,7 @@ def test_painting_stops_when_hidden_or_removed(live, session):
         tour.page.wait_for_timeout(200)
         return player.evaluate("player => player.painted") == painted
 
+    agree(tour)
     column.visible = False
     assert stops()
     column.visible = True
