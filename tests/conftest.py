@@ -1,6 +1,7 @@
 """Fixtures for what a user's machine may lack. Under CI=true, any skip fails the run."""
 
 import os
+import shutil
 import socket
 from pathlib import Path
 
@@ -47,6 +48,23 @@ def reference(outside_data):
 @pytest.fixture(scope="session")
 def needs_hoppet():
     return pytest.importorskip("hoppet", reason="needs HOPPET")
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    """A stock Firefox, driven by Selenium, whose downloads go to `tmp_path`."""
+    webdriver = pytest.importorskip("selenium.webdriver", reason="needs Selenium")
+    browser = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not (browser and (driver := shutil.which("geckodriver"))):
+        pytest.skip("needs Firefox and geckodriver on the PATH")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = browser
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(tmp_path))
+    for argument in "-headless", "--width=1250", "--height=750":
+        options.add_argument(argument)
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as started:
+        yield started
 
 
 @pytest.fixture

@@ -68,6 +68,8 @@ class Card(param.Parameterized):
         look = {
             "flex": f"1 1 {'100%' if self.kind.wide else '45%'}",
             "min-width": "min(420px, 95%)",
+            "height": "auto",
+            "--design-background-text-color": "CanvasText",
             "padding": "2px 8px 6px",
             "border": "1px solid #8884",
             "border-radius": "6px",

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from typing import Any
 
@@ -159,11 +159,9 @@ class Workbench(param.Parameterized):
 
         self._schedule(make)
 
-    @contextmanager
-    def frozen(self) -> Iterator[None]:
+    def frozen(self) -> Any:
         """Bokeh walks all the page's models once, after the block, and not at each change."""
-        with self._document.models.freeze():
-            yield
+        return self._document.models.freeze() if self._served else nullcontext()
 
     def _notify(self, *_: Any) -> None:
         """Called from any thread. One refresh serves all that came before it."""
@@ -222,6 +220,7 @@ class Workbench(param.Parameterized):
             *body,
             self._complaint and notice(self._complaint, alert=True, key="complaint"),
             tag("div.row", button("Close", close), *buttons, key="buttons"),
+            key="dialog",
             on=close,
             aria_label=title,
         )

@@ -1,8 +1,10 @@
-"""A catalog's download, from the page, against a server of the test's own on loopback."""
+"""Downloads of a catalog's entry and of a named set, from the page, over loopback."""
 
 import hashlib
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ MADE_UP = "\n".join(["a,b,c", *(",".join(map(str, row)) for row in ROWS)]).encod
 
 @pytest.fixture
 def site(tmp_path, monkeypatch):
-    """Serves the entry `remote`, in the way that its attribute `mood` says."""
+    """Serves `files`, among them the entry `remote`, in the way that `mood` says."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -26,9 +28,10 @@ def site(tmp_path, monkeypatch):
             if mood == "hangs":
                 ended.wait()
                 return
-            self.send_response(200 if mood == "succeeds" else 403)
+            content = site.files.get(self.path, b"")
+            self.send_response(403 if mood == "refuses" else 200 if content else 404)
             self.end_headers()
-            self.wfile.write(MADE_UP)
+            self.wfile.write(content)
 
     ended = threading.Event()
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
@@ -38,18 +41,17 @@ def site(tmp_path, monkeypatch):
         paths = [*registry().catalog_paths(), tmp_path / "own.yaml"]
         monkeypatch.setattr(registry(), "catalog_paths", lambda: paths)
         monkeypatch.setenv("PDFFRAME_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("PDFFRAME_LHAPDF_URL", url.removesuffix("/t.csv"))
         threading.Thread(target=site.serve_forever, args=(0.01,)).start()
-        site.release = ended.set
+        site.files, site.mood, site.release = {"/t.csv": MADE_UP}, "succeeds", ended.set
         yield site
         ended.set()
         site.shutdown()
 
 
-def test_a_download_that_hangs_is_refused_and_then_succeeds(site, browser, server, world_fit):
+def test_a_download_that_hangs_is_refused_and_then_succeeds(site, app, world_fit):
     assert "remote" in pf.catalog().entries
-    app, site.mood = server.visit(browser), "hangs"
-    app.tour.wait_until_playing().pause()
+    site.mood = "hangs"
     app.choose("Dataset", "remote")
     app.sees("Downloading remote")
     app.click("Cancel")
@@ -64,4 +66,19 @@ def test_a_download_that_hangs_is_refused_and_then_succeeds(site, browser, serve
     site.mood = "succeeds"
     app.click("Try again")
     app.tour.wait(f"player.stage.x.length == {len(ROWS)}")
-    app.close()
+
+
+def test_an_overlay_is_fetched_by_its_name_once_the_server_has_it(site, app, world_fit, tmp_path):
+    name = "CT99MadeUp"
+    folder = pf.save(pf.pdfs(world_fit).isel(member=[0, 1, 2]), tmp_path / name, "lhapdf")
+    app.click("Fit", "tab")
+    app.type("Or by name", name)
+    app.sees(f"has no set '{name}'", "[role=alert]")
+    packed = shutil.make_archive(folder, "gztar", tmp_path, name)
+    site.files[f"/{name}.tar.gz"] = Path(packed).read_bytes()
+    app.click("Try again")
+    app.sees(name, ".card-pdfs .legend")
+    fetched, written = (pf.evaluate(pdfs) for pdfs in (app.viewer("pdfs").others, pf.load(folder)))
+    np.testing.assert_array_equal(fetched, written)
+    app.choose("PDF set", "none")
+    app.lacks(name, ".card")

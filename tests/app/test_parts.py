@@ -11,7 +11,9 @@ from pdfframe.app.controls.upload import harmless_name, read_upload
 from pdfframe.app.layout import Layout
 from pdfframe.app.messages import message_of
 from pdfframe.app.work import Work
+from pdfframe.app.workbench import Workbench
 from pdfframe.study.runner import State
+from tour_page import until
 
 
 def control(parts, label):
@@ -69,6 +71,23 @@ def test_the_steps_of_a_saved_pin_get_no_controls():
     }
     layout = Layout.of(pf.Study(steps).graph)
     assert (layout.main_line, layout.behind_links) == (["data", "fit"], ["old", "link"])
+
+
+def test_a_picture_is_drawn_though_a_new_state_comes_before_its_turn():
+    study = pf.Study()
+    study.add("data", "load", using="hera")
+    study.add("plane", "view", "data", using="kinematics")
+    bench, turns = Workbench(study), []
+    bench.soon = turns.append
+    bench._enter(None)
+    runner = bench.work.runner
+    until(lambda: not runner.busy)
+    turns.clear()
+    for _ in range(2):
+        bench.tabs.refresh(runner.state)
+    turns[0]()
+    assert bench.tabs.cards["plane"].viewer.data is runner.state.results["data"]
+    bench.close()
 
 
 def test_messages_name_fields_and_no_python():

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pdfframe as pf
+from tour_page import until
 
 slow = pytest.mark.slow
 
@@ -58,6 +59,27 @@ def test_save_stays_on_a_narrow_screen_with_a_long_status(app):
     app.sees("NOT A GOOD FIT")
     for part in app.find("Save…"), app.find("Clear"), app.page.locator(".status"):
         expect(part).to_be_in_viewport(ratio=1)
+
+
+@slow
+def test_cards_in_a_row_are_equally_high_and_follow_the_window(app):
+    app.click("Fit", "tab")
+    app.drawn("chi2")
+
+    def boxes(part=""):
+        cards = (app.page.locator(f".card-{key} {part}").first for key in ("pdfs", "chi2"))
+        return [card.bounding_box() for card in cards]
+
+    def fill_their_cards():
+        pairs = zip(boxes(), boxes("canvas"), strict=True)
+        return all(0 < card["width"] - plot["width"] < 25 for card, plot in pairs)
+
+    for width, side_by_side in (1500, True), (1024, False), (1280, True):
+        app.page.set_viewport_size({"width": width, "height": 720})
+        until(lambda width=width: app.page.evaluate("innerWidth") == width and fill_their_cards())
+        left, right = boxes()
+        assert width - 30 < right["x"] + right["width"] < width
+        assert ((left["y"], left["height"]) == (right["y"], right["height"])) == side_by_side
 
 
 @slow
@@ -128,6 +150,8 @@ def test_a_slow_fitter_waits_can_be_cancelled_and_leaves_the_last_fit_to_pin(app
     app.click("Run")
     app.click("SOM", "tab")
     app.sees("still running", ".card")
+    app.click("Dark theme")
+    expect(app.page.locator(".bk-slider-title")).to_have_css("color", "rgb(255, 255, 255)")
     app.click("Cancel")
     app.sees("waits for Run")
     app.lacks("still running")

@@ -1,7 +1,6 @@
 """The tour in a stock Firefox, which Selenium can drive."""
 
 import io
-import shutil
 
 import numpy as np
 import pytest
@@ -21,21 +20,7 @@ const player = find(document)?.player
 """
 
 
-@pytest.fixture
-def firefox():
-    webdriver = pytest.importorskip("selenium.webdriver", reason="needs Selenium")
-    browser = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not (browser and (driver := shutil.which("geckodriver"))):
-        pytest.skip("needs Firefox and geckodriver on the PATH")
-    options = webdriver.FirefoxOptions()
-    options.binary_location = browser
-    for argument in "-headless", "--width=1250", "--height=750":
-        options.add_argument(argument)
-    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as started:
-        yield started
-
-
-def test_play_keys_lasso_marks_steering_and_the_pdfs(firefox, world_fit, tmp_path):
+def test_play_keys_lasso_marks_steering_and_the_pdfs(firefox, world_fit):
     from selenium.webdriver import ActionChains, Keys
 
     def read(expression):
