@@ -93,13 +93,13 @@ class Card(param.Parameterized):
         if self._inputs and all(inputs[name] is self._inputs[name] for name in inputs):
             return
         (data, *_), options = self.step.arguments(inputs.__getitem__)
+        linked = {name: value for name, value in options.items() if self.step.needs_for(name)}
         self._remember()
         try:
             if self.viewer is None:
-                self.viewer = self._create(data, options)
+                self.viewer = self._create(data, options, linked)
                 self._show([self.viewer.__panel__()])
             else:
-                linked = {name: v for name, v in options.items() if self.step.needs_for(name)}
                 self.viewer.param.update(data=data, **linked)
             self._error = ""
         except Exception as error:
@@ -112,8 +112,7 @@ class Card(param.Parameterized):
         self._page.visit.introduce_models()
         self._body.objects = pictures
 
-    def _create(self, data: Any, options: dict[str, Any]) -> Viewer:
-        linked = {name: value for name, value in options.items() if self.step.needs_for(name)}
+    def _create(self, data: Any, options: dict[str, Any], linked: dict[str, Any]) -> Viewer:
         own = {
             k: v for k, v in (options | self._options.get(self.name, {})).items() if k not in linked
         }

@@ -45,6 +45,10 @@ class Layout:
         ]
         return cls(views, computing, main_line, [name for name in linked if name not in used])
 
+    def hidden(self, steps: dict[str, Step]) -> set[str]:
+        """Those whose results are neither viewed nor offered."""
+        return {*self.behind_links, *parts_of_loads(steps)}
+
 
 def tab_of(view: Step) -> str:
     return str(getattr(view.plugin, "section", "More"))

@@ -15,7 +15,6 @@ from .browser.form import tag
 from .cards import Card
 from .controls.fields import button, folded, labelled, notice, select, text_box
 from .export import SavedWork, as_file, formats_of
-from .layout import parts_of_loads
 from .work import Work
 
 _STUDY = "The study on screen"
@@ -41,17 +40,16 @@ class SaveDialog:
     def _offers(self, state: State) -> dict[str, _Offer]:
         work, cards = self._work, list(self._cards.values())
         offers = {_STUDY: _Offer("study", lambda: SavedWork.of(work, cards, state))}
-        hidden = {*work.layout.behind_links, *parts_of_loads(state.steps)}
+        hidden = work.layout.hidden(state.steps)
         for name, step in state.steps.items():
             result, current = state.results.get(name), name in state.fresh
             if name in hidden or step.is_off or result is None or not kind_of(result):
                 continue
             offers[f"Result: {name}"] = _Offer(name, partial(state.results.get, name), current)
-            if name in work.main_line and kind_of(result) != "fit" and "point" in result.dims:
-                points = result.indexes["point"]
-                if chosen := points[points.isin(work.link.selection)].tolist():
-                    selected = partial(cut, result, points=chosen)
-                    offers[f"Selection: {name}"] = _Offer(f"selected {name}", selected, current)
+            divisible = name in work.main_line and kind_of(result) != "fit"
+            if divisible and (chosen := work.selected_in(result)):
+                selected = partial(cut, result, points=chosen)
+                offers[f"Selection: {name}"] = _Offer(f"selected {name}", selected, current)
         for card in (card for card in cards if card.viewer is not None):
             figure = partial(_caught_up, card, state)
             offers[f"Figure: {card.title}"] = _Offer(card.title, figure, card.is_current(state))

@@ -10,7 +10,7 @@ from .browser.form import Tag, tag
 from .cards import Card
 from .controls.fields import button
 from .controls.sidebar import Controls
-from .layout import further_views, parts_of_loads, tab_of
+from .layout import further_views, tab_of
 from .messages import title_of
 from .work import Work
 
@@ -81,7 +81,7 @@ class Tabs:
 
     def _discover(self, state: State) -> None:
         work = self._work
-        hidden = {*work.layout.behind_links, *parts_of_loads(state.steps)}
+        hidden = work.layout.hidden(state.steps)
         known = {n: state.results[n] for n in sorted(state.fresh - hidden)} | state.previews
         if list(map(id, known.values())) == list(map(id, self._searched)):
             return

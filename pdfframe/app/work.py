@@ -35,7 +35,7 @@ class Work:
     def __init__(self, opened: Study) -> None:
         self.layout, self.outputs = Layout.of(opened.graph), opened.outputs
         self.study, self.link = opened.for_visitor(self.layout.computing), Link()
-        self.runner = Runner(self.study)
+        self.runner, self.main_line = Runner(self.study), self.layout.main_line
         #: The content of each upload, by the key of its step.
         self.files: dict[str, bytes] = {}
         #: The options of each view that was changed on the page. A new dict resets all views.
@@ -50,10 +50,6 @@ class Work:
         self._first, self._changed = self._now(), set[str]()
         self.study.watch(self._changed.update)
         self.runner.approve([*self.main_line, *self.layout.behind_links])
-
-    @property
-    def main_line(self) -> list[str]:
-        return self.layout.main_line
 
     def want(self, names: list[str]) -> None:
         """Keep the main line up to date, and these steps too."""
@@ -75,6 +71,13 @@ class Work:
         """The main line's last cut, which chooses what is reduced and toured."""
         steps = self.layout.computing
         return next((name for name in reversed(self.main_line) if steps[name].do == "cut"), None)
+
+    def selected_in(self, result: Any) -> list[Any]:
+        """The selected points that a result has."""
+        points = getattr(result, "indexes", {}).get("point")
+        if points is None or not self.link.selection:
+            return []
+        return list(points[points.isin(self.link.selection)].tolist())
 
     def take_note(self, state: State) -> None:
         """Remember the last good fit, and take over a saved link once it is there."""

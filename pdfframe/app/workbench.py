@@ -2,8 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from contextvars import copy_context
 from typing import Any
 
@@ -83,32 +83,16 @@ class Workbench(param.Parameterized):
             controls.sidebar, width=324, sizing_mode="stretch_height", styles=_SIDEBAR
         )
         main = pn.Column(self.form(self._under_top).panel, self.tabs.panel, styles=_SHRINK, **_FILL)
-        with self._batch():
-            self.visit.token = self._token
-            self._holder.objects = [
-                self.form(lambda state: top_bar(work, state, self._open_saving)).panel,
-                pn.Row(sidebar.panel, main, styles=_SHRINK, **_FILL),
-                self._dialogs.panel,
-            ]
+        self.visit.token = self._token
+        self._holder.objects = [
+            self.form(lambda state: top_bar(work, state, self._open_saving)).panel,
+            pn.Row(sidebar.panel, main, styles=_SHRINK, **_FILL),
+            self._dialogs.panel,
+        ]
 
     def form(self, describe: Callable[[State], Tag], state: Any = None, **layout: Any) -> Form:
         """A part of the page that follows a reference to a state, by default the page's."""
         return Form(describe, state or self.param.state, self._act, **layout)
-
-    @contextmanager
-    def _batch(self) -> Iterator[None]:
-        """Changes in the block are sent at its end, by Bokeh.
-
-        Panel's own sending can strand a message until the next change, when the socket is busy.
-        """
-        own = self._served and self._document.callbacks.hold_value is None
-        if own:
-            self._document.hold("combine")
-        try:
-            yield
-        finally:
-            if own:
-                self._document.unhold()
 
     def _act(self, action: Callable[[], Any]) -> None:
         """Do what the user asked, as one change that can be undone. Any thread may call this."""
@@ -135,29 +119,32 @@ class Workbench(param.Parameterized):
 
         threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
 
-    def _schedule(self, callback: Callable[[], None]) -> None:
+    def _schedule(self, change: Callable[[], Any]) -> Any:
         if not self._served:
-            return callback()
+            return change()
 
         def add() -> None:
             # The session may end at any moment.
             with suppress(AttributeError):
-                self._document.add_next_tick_callback(callback)
+                self._document.add_next_tick_callback(lambda: self._as_one(change))
 
         # A callback that is added while the document holds its events can get lost among them.
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(add)
-        return None
+
+    def _as_one(self, change: Callable[[], Any]) -> Any:
+        """Sent at its end, by Bokeh: Panel can strand a message when the socket is busy."""
+        if self._document.callbacks.hold_value is not None:
+            return change()
+        self._document.hold("combine")
+        try:
+            return change()
+        finally:
+            self._document.unhold()
 
     def soon(self, change: Callable[[], Any]) -> None:
         """Make a change after those under way have been sent, if the page is still live."""
-
-        def make() -> None:
-            if self._watchers:
-                with self._batch():
-                    change()
-
-        self._schedule(make)
+        self._schedule(lambda: self._watchers and change())
 
     def frozen(self) -> Any:
         """Bokeh walks all the page's models once, after the block, and not at each change."""
@@ -176,11 +163,10 @@ class Workbench(param.Parameterized):
 
     def _refresh(self) -> None:
         state = self.work.runner.state
-        with self._batch():
-            self.work.take_note(state)
-            self.tabs.refresh(state)
-            self.visit.dark = self.work.link.dark
-            self.state = state
+        self.work.take_note(state)
+        self.tabs.refresh(state)
+        self.visit.dark = self.work.link.dark
+        self.state = state
 
     def _under_top(self, state: State) -> Tag:
         work = self.work

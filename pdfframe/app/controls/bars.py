@@ -1,6 +1,7 @@
 """The bars that never scroll away: the status at the top, and the errors under the tabs."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ...fitting.summary import headline
 from ...study.runner import State
@@ -50,7 +51,7 @@ def error_notices(work: Work, state: State, needed: list[str]) -> list[Tag]:
     return [
         notice(
             message_of(state.errors[name], declared_for(state.steps[name])),
-            tag("button", "Try again", on=lambda _, n=name: work.runner.approve([n])),  # type: ignore[misc]
+            button("Try again", partial(work.runner.approve, [name])),
             alert=True,
             key=name,
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from ...study.runner import State
 from ...study.steps import CHOOSING_VERBS
@@ -16,11 +15,11 @@ _FEWEST_TO_REDUCE = 3
 def selection_bar(work: Work, state: State, show_pinned: Callable[[], None]) -> Tag | None:
     """Counts only the selected points that the page still shows."""
     chooser, cut = work.choosing_step(state), work.narrowing_step()
-    shown = _selected_in(work, state, chooser or next(iter(work.main_line), None))
+    shown = work.selected_in(state.results.get(chooser or next(iter(work.main_line), "")))
     if not shown:
         return None
     source = state.steps[cut].input if cut else None
-    alone = _selected_in(work, state, source) if source in state.fresh else []
+    alone = work.selected_in(state.results[source]) if source in state.fresh else []
     refits = chooser is not None and state.steps[chooser].do == "fit"
 
     def leave_out() -> None:
@@ -40,13 +39,6 @@ def selection_bar(work: Work, state: State, show_pinned: Callable[[], None]) -> 
         chooser and button("Refit without it" if refits else "Leave it out", leave_out),
         button("Clear", lambda: work.link.param.update(selection=[])),
     )
-
-
-def _selected_in(work: Work, state: State, name: str | None) -> list[Any]:
-    points = getattr(state.results.get(name or ""), "indexes", {}).get("point")
-    if points is None or not work.link.selection:
-        return []
-    return list(points[points.isin(work.link.selection)].tolist())
 
 
 def points_notice(work: Work) -> Tag | None:
