@@ -18,6 +18,9 @@ STUDY, YAML = "The study on screen", "study file (.yaml)"
 
 
 def test_each_download(app, tmp_path, monkeypatch):
+    # Few error sets make small files. Playwright 1.61 takes minutes over a message of 50 MB.
+    app.unfold("shape")
+    app.choose("Shape", "herapdf", ".step-shape")
     chosen = app.lasso_the_top()
     app.click("Pin fit")
     pinned = app.result("fit")
@@ -65,7 +68,8 @@ def test_a_saved_study_serves_the_same_page(app, browser, server, table, world_f
     chosen = app.lasso_the_top()
     app.tour.drag_axis(2, [0.5, 0.5])
     app.click("Fit", "tab")
-    app.upload(pf.save(pf.pdfs(world_fit), tmp_path / "set.nc"), "Use it", ".step-overlay")
+    overlay = pf.save(pf.pdfs(world_fit).isel(member=[0, 1, 2]), tmp_path / "set.nc")
+    app.upload(overlay, "Use it", ".step-overlay")
     basis = app.viewer("tour").basis()
     assert basis[2].values == pytest.approx([0.5, 0.5], abs=0.05)
     app.click("Save…")

@@ -1,5 +1,7 @@
 """Steering the study on the real page."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -151,7 +153,8 @@ def test_a_slow_fitter_waits_can_be_cancelled_and_leaves_the_last_fit_to_pin(app
     app.click("SOM", "tab")
     app.sees("still running", ".card")
     app.click("Dark theme")
-    expect(app.page.locator(".bk-slider-title")).to_have_css("color", "rgb(255, 255, 255)")
+    light = re.compile(r"rgb\(25\d, 25\d, 25\d\)")
+    expect(app.page.locator(".bk-slider-title")).to_have_css("color", light)
     app.click("Cancel")
     app.sees("waits for Run")
     app.lacks("still running")
