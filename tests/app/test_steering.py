@@ -85,6 +85,17 @@ def test_cards_in_a_row_are_equally_high_and_follow_the_window(app):
 
 
 @slow
+def test_a_tab_shows_its_cards_though_it_is_rendered_before_they_are_built(app):
+    app.page.evaluate("""() => {
+      for (const box of Bokeh.index.query(view => view.model.class_name == "Box"))
+        box.model.data.properties.parts.change.connect(() => box.invalidate_render())
+    }""")
+    app.click("Fit", "tab")
+    app.sees("χ² by experiment", ".card-chi2")
+    app.drawn("chi2")
+
+
+@slow
 def test_the_tree_has_only_none_all_and_search(app, world, world_fit):
     app.click("Only HERA")
     app.counts(int((world_fit["experiment"] == "HERA").sum()))

@@ -8,11 +8,11 @@ class Box(JSComponent):
 
     parts = Children()
 
-    _esm = """export function render({model}) {
-  const holder = document.createElement("div")
-  holder.append(...model.get_child("parts"))
-  return holder
+    # Panel may render a box while its new parts are being built, and then not again.
+    _esm = """export async function render({model, view, el}) {
+  while (model.get_child("parts").includes(undefined)) await view.update_children()
+  el.replaceChildren(...model.get_child("parts"))
 }"""
     _stylesheets = [  # noqa: RUF012
-        ":host {align-self: stretch !important} .box, .box > div:not([class]) {display: contents}"
+        ":host {align-self: stretch !important} .box {display: contents}"
     ]
