@@ -32,12 +32,12 @@ def test_the_report_works_offline(browser):
     page = browser.new_page()
     traffic = Traffic(page)
     page.goto(Path("mine-results/report.html").absolute().as_uri())
+    TourPage(page).wait_until_playing()
     assert page.locator("h1").inner_text() == MARKUP
     assert page.locator("h2").first.inner_text() == "<i>fit</i>"
     assert "for 1,145 points" in page.locator("pre").first.inner_text()
     Path("shown.yaml").write_text(page.locator("pre").last.inner_text(), encoding="utf-8")
     assert pf.Study.open("shown.yaml").steps == pf.Study.open("mine.yaml").steps
-    TourPage(page).wait_until_playing()
     assert traffic.errors == traffic.outside == []
 
 
